@@ -1,0 +1,28 @@
+"""The ``consensus-graph`` command.
+
+Command modules import the library inside their functions, which keeps ``--help`` instant.
+"""
+
+from importlib import import_module
+
+import click
+
+from consensus_graph.cli.messages import PlainSpokenGroup
+
+# Each name is a module of this package that holds a command of the same name.
+COMMANDS = [
+    "combine",
+]
+
+
+@click.group(
+    cls=PlainSpokenGroup,
+    commands=[getattr(import_module(f"{__name__}.{name}"), name) for name in COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="consensus-graph")
+def main() -> None:
+    """Combine many clusterings of the same samples into one.
+
+    To see it work, run: consensus-graph combine --example
+    """

@@ -1,0 +1,126 @@
+"""The input files of a command, and the options that say how to read them."""
+
+from __future__ import annotations
+
+import functools
+import io
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from consensus_graph.cli.messages import say
+from consensus_graph.cli.options import Command, stack
+from consensus_graph.io.files import check_writable
+
+if TYPE_CHECKING:
+    from consensus_graph.io.reading import Table
+
+_EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
+
+_READING_OPTIONS = {
+    "columns": click.option(
+        "--columns",
+        multiple=True,
+        metavar="NAMES",
+        help="Use only these columns: names or patterns such as 'leiden_*', with commas between them.",
+    ),
+    "truth": click.option(
+        "--truth", metavar="NAME", help="A column of known classes, used only for scoring."
+    ),
+    "id_column": click.option("--id-column", metavar="NAME", help="The column of sample ids."),
+    "no_id_column": click.option("--no-id-column", is_flag=True, help="No column holds sample ids."),
+    "header": click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    "transpose": click.option("--transpose", is_flag=True, help="The samples are in columns, not rows."),
+    "missing": click.option(
+        "--missing",
+        multiple=True,
+        metavar="VALUE",
+        help="A value that means 'no label', in place of -1. Repeat it for several; give '' for none.",
+    ),
+    "delimiter": click.option("--delimiter", metavar="CHAR", help="The separator, or 'tab' or 'space'."),
+    "decimal": click.option("--decimal", metavar="CHAR", help="The decimal mark of features: '.' or ','."),
+    "encoding": click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252."),
+    "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the user asked a command to read, and the file that it is going to write."""
+
+    files: tuple[str, ...]
+    example: bool
+    options: dict[str, Any]
+    output: Path | None
+
+    def read(self, *, features: bool = False) -> Table:
+        """Read labels or features and say what was read, once the output is known to be safe to write."""
+        from consensus_graph.io.reading import read_table
+
+        if self.output is not None:
+            self.check_output(self.output)
+        sources: list[Any] = [sys.stdin.buffer if name == "-" else name for name in self.files]
+        options = self.options
+        if self.example:
+            sources = [_example_features() if features else _EXAMPLE_ENSEMBLE]
+            options = {"truth": "truth", **options}
+        table = read_table(sources, features=features, **options)
+        say(table.summary)
+        return table
+
+    def check_output(self, path: Path) -> None:
+        """Raise if `path` cannot be written or is an input. `read` does this for ``--output``."""
+        sources: list[str | int] = [name for name in self.files if name != "-"]
+        if "-" in self.files:
+            with suppress(io.UnsupportedOperation):
+                sources.append(sys.stdin.fileno())
+        check_writable(path, sources)
+
+
+def reading_options(command: Command) -> Command:
+    """Give a command its FILES, ``--example`` and the reading options, as one argument `inputs`."""
+
+    @functools.wraps(command)
+    def with_inputs(files: tuple[str, ...], example: bool, **arguments: Any) -> Any:
+        options = _library_options({name: arguments.pop(name) for name in _READING_OPTIONS})
+        inputs = Inputs(_files_to_read(files, example), example, options, arguments.get("output"))
+        return command(inputs=inputs, **arguments)
+
+    return stack(
+        click.argument("files", nargs=-1, type=click.Path(allow_dash=True)),
+        click.option("--example", is_flag=True, help="Use a small bundled example in place of FILES."),
+        *_READING_OPTIONS.values(),
+    )(with_inputs)
+
+
+def _files_to_read(files: tuple[str, ...], example: bool) -> tuple[str, ...]:
+    if files and example:
+        raise click.UsageError("Give either FILES or --example, not both.")
+    if files or example:
+        return files
+    if sys.stdin is None or sys.stdin.isatty():
+        raise click.UsageError("Name a file to read, or try --example.")
+    return ("-",)
+
+
+def _library_options(given: dict[str, Any]) -> dict[str, Any]:
+    no_id_column = given.pop("no_id_column")
+    options = {name: value for name, value in given.items() if value not in (None, ())}
+    if no_id_column:
+        if "id_column" in options:
+            raise click.UsageError("Give either --id-column or --no-id-column, not both.")
+        options["id_column"] = False
+    return options
+
+
+def _example_features() -> io.StringIO:
+    from sklearn.datasets import load_iris
+
+    iris = load_iris(as_frame=True).frame.rename(columns={"target": "truth"})
+    stream = io.StringIO(iris.to_csv(index=False))
+    stream.name = "Fisher's iris data"
+    return stream

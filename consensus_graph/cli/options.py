@@ -1,0 +1,84 @@
+"""Options that several commands share. Each passes its value under the library's own keyword."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def stack(*decorators: Decorator) -> Decorator:
+    """Join decorators into one, which lists their options in the order given."""
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def parse_clusters(text: str) -> int | range:
+    """Read ``5`` as a number of clusters, and ``2-10`` as a range that includes both ends."""
+    match = re.fullmatch(r"\s*(\d+)\s*(?:(?:-|:|\.\.)\s*(\d+)\s*)?", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise ValueError(f"{text!r} is neither a positive number, such as 5, nor a range, such as 2-10.")
+    return range(int(match[1]), int(match[2]) + 1) if match[2] else int(match[1])
+
+
+def output_option(help: str, *, required: bool = False) -> Decorator:
+    """Make the ``-o`` option, passed as `output`: a path, or None for standard output."""
+
+    def to_path(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
+        if name == "-" and required:
+            raise click.BadParameter("this command writes a file, so give a file name.")
+        return None if name in (None, "-") else Path(str(name))
+
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(readable=False),
+        metavar="FILE",
+        callback=to_path,
+        required=required,
+        help=help,
+    )
+
+
+table_output_option = output_option("Write to this .csv or .tsv file.  [default: standard output]")
+clusters_option = click.option(
+    "-k",
+    "--clusters",
+    "n_clusters",
+    type=parse_clusters,
+    metavar="K",
+    help="The number of clusters, or a range to choose from, such as 2-10.  [default: chosen for you]",
+)
+method_option = click.option(
+    "--method",
+    default="auto",
+    show_default=True,
+    metavar="NAME",
+    help="The consensus method, such as cspa, hgpa, mcla, hbgf, eac, lwea, lwgp or voting.",
+)
+partitioner_option = click.option(
+    "--partitioner",
+    metavar="NAME",
+    help="What cuts a graph method's graph: spectral, metis, leiden, linkage or kahypar.",
+)
+seed_option = click.option(
+    "--seed",
+    "random_state",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=0,
+    help="The random seed.  [default: 0]",
+)
+jobs_option = click.option(
+    "-j", "--jobs", "n_jobs", type=int, metavar="N", default=-1, help="Cores to use.  [default: all]"
+)
+consensus_options = stack(clusters_option, method_option, partitioner_option, seed_option, jobs_option)

@@ -1,0 +1,1 @@
+"""Tables in, tables and graphs out. Each module is imported on its own, when it is needed."""
