@@ -33,7 +33,5 @@ def combine(inputs: Inputs, output: Path | None, **settings: Any) -> None:
     table = inputs.read()
     result = cg.consensus(table.frame, **settings)
     write_labels(result.to_frame(), output)
-    say(
-        f"Found {result.n_clusters} cluster{'s' * (result.n_clusters != 1)} with {result.method}; ANMI {result.anmi:.3f}."
-    )
+    say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
     say_accuracy(result.labels, table.truth)

@@ -1,0 +1,58 @@
+"""Joining the tables of several sources by sample id."""
+
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+
+from consensus_graph.io.headers import first_row_number
+
+
+def join(frames: list[pd.DataFrame], sources: list[str]) -> pd.DataFrame:
+    """Put tables side by side, with the samples in order of first appearance."""
+    if len(frames) == 1:
+        return frames[0]
+    _check_joinable(frames, sources)
+    samples = frames[0].index
+    for frame in frames[1:]:
+        if not frame.index.equals(samples):
+            samples = samples.append(frame.index.difference(samples, sort=False))
+    samples = samples if isinstance(samples, pd.RangeIndex) else samples.astype(object)
+    joined = pd.concat([frame.reindex(samples) for frame in frames], axis=1)
+    return joined.set_axis(_distinct_names(frames, sources), axis=1)
+
+
+def _check_joinable(frames: list[pd.DataFrame], sources: list[str]) -> None:
+    first, first_source = frames[0].index, sources[0]
+    for frame, source in zip(frames[1:], sources[1:], strict=True):
+        pair = f"{first_source} and {source}"
+        unnamed = [isinstance(index, pd.RangeIndex) for index in (first, frame.index)]
+        if any(unnamed) and not all(unnamed):
+            raise ValueError(f"Only one of {pair} has sample ids, so they cannot be joined. Give both ids.")
+        if all(unnamed) and len(first) != len(frame):
+            raise ValueError(
+                f"{pair} have no ids and differ in length ({len(first):,} and {len(frame):,} samples). "
+                "Give both an id column."
+            )
+        if {first_row_number(first.to_numpy()), first_row_number(frame.index.to_numpy())} == {0, 1}:
+            raise ValueError(
+                f"Of {pair}, one numbers its rows from 0 and one from 1. Give both the same ids."
+            )
+    if not any(first.isin(frame.index).any() for frame in frames[1:]):
+        raise ValueError(
+            f"{first_source} shares no sample id with the other files: it has ids such as {first[0]!r}, "
+            f"and {sources[1]} has {frames[1].index[0]!r}. Spell them alike."
+        )
+
+
+def _distinct_names(frames: list[pd.DataFrame], sources: list[str]) -> list[str]:
+    """Put the file's name in front of each column name that several files use."""
+    uses = Counter(name for frame in frames for name in frame.columns)
+    prefixes = [Path(source.removesuffix(".gz")).stem for source in sources]
+    if len(set(prefixes)) < len(prefixes):
+        prefixes = [f"{prefix}_{position}" for position, prefix in enumerate(prefixes, 1)]
+    return [
+        name if uses[name] == 1 else f"{prefix}:{name}"
+        for frame, prefix in zip(frames, prefixes, strict=True)
+        for name in frame.columns
+    ]

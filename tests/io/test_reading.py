@@ -1,0 +1,318 @@
+"""Files as people save them give the same table as a clean one."""
+
+import gzip
+import io
+import sys
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import consensus_graph as cg
+
+NAMES = ["kmeans", "ward", "leiden"]
+
+
+def cells(frame):
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+def read(text, **options):
+    return cg.read_labels(io.StringIO(text), **options)
+
+
+@pytest.fixture(params=[12, 450], ids=["short", "long"])
+def clean(request):
+    """A table short enough for the csv module, and one long enough for pandas."""
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 2, (request.param, 3))
+    ids = ["007", "Zoë", *(f"s{number}" for number in range(2, request.param))]
+    frame = pd.DataFrame(labels, pd.Index(ids, name="id"), NAMES).astype("Int64")
+    frame.iloc[3, 1] = frame.iloc[5, 2] = pd.NA
+    return frame
+
+
+def r_table(frame, sep=" "):
+    body = frame.astype(object).fillna("NA").astype(str)
+    rows = [sep.join([f'"{name}"', *row]) for name, row in zip(frame.index, body.to_numpy(), strict=True)]
+    return "\n".join([sep.join(f'"{name}"' for name in frame), *rows, ""])
+
+
+SAVED_AS = {
+    "csv": lambda f: f.to_csv(),
+    "tsv": lambda f: f.to_csv(sep="\t"),
+    "pipes": lambda f: f.to_csv(sep="|"),
+    "spaces": lambda f: f.to_csv(sep=" ", na_rep="NA"),
+    "aligned": lambda f: f.reset_index().to_string(index=False),
+    "decimal commas": lambda f: f.astype(float).to_csv(sep=";", decimal=","),
+    "floats": lambda f: f.astype(float).to_csv(),
+    "exponents": lambda f: f.astype(float).to_csv(float_format="%.18e"),
+    "excel hint": lambda f: "sep=;\r\n" + f.to_csv(sep=";"),
+    "bom": lambda f: f.to_csv().encode("utf-8-sig"),
+    "utf-16": lambda f: f.to_csv(sep="\t").encode("utf-16"),
+    "windows-1252": lambda f: f.to_csv().encode("cp1252"),
+    "crlf": lambda f: f.to_csv(lineterminator="\r\n"),
+    "cr": lambda f: f.to_csv(lineterminator="\r"),
+    "gzip": lambda f: gzip.compress(f.to_csv().encode()),
+    "title": lambda f: "Results\n\n" + f.to_csv(),
+    "title with commas": lambda f: "Results, May, final\n" + f.to_csv(),
+    "padded title": lambda f: "My results,,,\n,,,\n" + f.to_csv(),
+    "two-cell titles": lambda f: "Exported,12 May,,\nk,5,,\n" + f.to_csv(),
+    "title of as many words": lambda f: "All of my results\n" + f.to_csv(sep=" ", na_rep="NA"),
+    "blank lines": lambda f: "\n" + f.to_csv(lineterminator="\n\n"),
+    "blank rows": lambda f: f.to_csv().replace("\ns9,", "\n,,,\ns9,") + ",,,\n,,,\n",
+    "late blank row": lambda f: f.to_csv() + ",,,\n",
+    "trailing separators": lambda f: f.to_csv().replace("\n", ",,\n"),
+    "trailing separators under the header": lambda f: f.to_csv().replace("\n", ",\n").replace(",\n", "\n", 1),
+    "empty margin": lambda f: "".join(f",{line}\n" for line in f.to_csv().splitlines()),
+    "stray spaces": lambda f: f.to_csv().replace(",", " , ").replace("\n", " \n"),
+    "write.csv": lambda f: '"",' + r_table(f, ","),
+    "write.table": r_table,
+    "write.table with tabs and a title": lambda f: "Results\n" + r_table(f, "\t"),
+    "pandas index": lambda f: f.reset_index().to_csv(),
+    "pandas index twice": lambda f: f.reset_index().reset_index(names="Unnamed: 0").to_csv(),
+    "ids last": lambda f: f.assign(barcode=f.index).to_csv(index=False),
+    "ids under any name": lambda f: f.to_csv(index_label="gene"),
+    "parquet": lambda f: f.to_parquet(),
+    **{
+        f"missing as {mark}": lambda f, m=mark: f.to_csv(na_rep=m) for mark in ["NA", "nan", "#N/A", "?", "."]
+    },
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_every_form_gives_the_clean_table(clean, form):
+    data = SAVED_AS[form](clean)
+    frame = cg.read_labels(io.BytesIO(data if isinstance(data, bytes) else data.encode()))
+    assert list(frame.index) == list(clean.index)
+    assert list(frame.columns) == NAMES
+    assert cells(frame) == cells(clean)
+    assert all(dtype == "category" for dtype in frame.dtypes)
+
+
+@pytest.mark.parametrize("title", ["", "My results\n", "# seed 3\n"])
+@pytest.mark.parametrize("index", [True, False])
+def test_without_a_header_no_sample_is_lost(clean, index, title):
+    assert cells(read(title + clean.to_csv(header=False, index=index))) == cells(clean)
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_numbered_columns_of_pandas_are_a_header(clean, index):
+    assert cells(read(clean.set_axis(range(3), axis=1).reset_index(drop=True).to_csv(index=index))) == cells(
+        clean
+    )
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, r_table])
+def test_transposed(clean, save):
+    frame = read(save(clean.T), transpose=True)
+    assert (list(frame.index), list(frame), cells(frame)) == (list(clean.index), NAMES, cells(clean))
+
+
+def test_workbook(clean, tmp_path):
+    path = tmp_path / "labels.xlsx"
+    clean.to_excel(path, startrow=2, startcol=1)
+    book = openpyxl.load_workbook(path)
+    book.active["A1"] = "My results"
+    book.create_sheet("empty")
+    book.save(path)
+    frame = cg.read_labels(path)
+    assert (list(frame.index), list(frame), cells(frame)) == (list(clean.index), NAMES, cells(clean))
+
+    book["empty"]["A1"] = "notes"
+    book.save(path)
+    with pytest.raises(ValueError, match="Choose one with sheet="):
+        cg.read_labels(path)
+    assert cells(cg.read_labels(path, sheet="Sheet1")) == cells(clean)
+
+
+def test_array_has_neither_header_nor_ids(tmp_path):
+    array = np.array([[0, 1, 2], [1, 1, 2], [2, 0, 0], [3, 0, 0], [4, 1, np.nan]])
+    np.save(tmp_path / "a.npy", array)
+    assert cells(cg.read_labels(tmp_path / "a.npy")) == cells(pd.DataFrame(array))
+    np.testing.assert_array_equal(cg.read_features(tmp_path / "a.npy", transpose=True), array.T)
+
+
+def test_pickles_are_never_loaded(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([[{}, 1]], dtype=object))
+    with pytest.raises(ValueError, match="array of numbers or strings"):
+        cg.read_labels(tmp_path / "a.npy")
+
+
+def test_missing_extra_says_what_to_install(clean, monkeypatch):
+    data = clean.to_parquet()
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(ImportError, match=r"consensus-graph\[files\]"):
+        cg.read_labels(io.BytesIO(data))
+
+
+@pytest.mark.parametrize("name", ["é", "×", "€", "Müller", "µ°", "’"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_short_texts_keep_their_accents(name, encoding):
+    data = f"id,a\n{name}0,1\n€1,1\n".encode(encoding)
+    assert list(cg.read_labels(io.BytesIO(data)).index) == [f"{name}0", "€1"]
+
+
+def test_only_whole_numbers_are_normalised():
+    typed = ["1", "1.0", "1.1", "1.10", "01", "1e+05", "1E5", "9223372036854775809", "9223372036854775808"]
+    frame = read("id,a\n" + "".join(f"s{row},{label}\n" for row, label in enumerate(typed)), columns="a")
+    assert list(frame["a"]) == [1, 1, "1.1", "1.10", "01", 100_000, "1E5", 2**63 + 1, 2**63]
+
+
+def test_signs_are_labels_among_words():
+    assert cells(read("id,a,b\nx,+,1\ny,-,-\nz,NA,1\n")) == [["+", 1], ["-", None], [None, 1]]
+
+
+def test_missing_replaces_minus_one():
+    text = "id,a\nw,-1\nx,0\ny,NA\nz,0.0\n"
+    assert cells(read(text)) == [[-1], [0], [None], [0]]
+    assert cells(read(text, missing=0)) == [["−1"], [None], [None], [None]]
+    assert cells(read(text, missing=["-1"])) == [[None], [0], [None], [0]]
+
+
+METADATA = ",n_genes,mito,sample,leiden_0.5,leiden_1,cell_type\n" + "".join(
+    f"AAC-{row},{900 + row},{row / 7:.3f},p{row % 2},{row % 2},{row % 3},{'TB'[row % 2]}\n"
+    for row in range(12)
+)
+
+
+def test_columns_by_pattern_and_truth():
+    table = cg.read_table(io.StringIO(METADATA), columns="leiden_*", truth="cell_type")
+    assert list(table.frame) == ["leiden_0.5", "leiden_1"]
+    assert table.truth.to_dict() == {f"AAC-{row}": "TB"[row % 2] for row in range(12)}
+    assert table.summary == (
+        "Read 12 samples × 2 partitions from input (header in line 1, ids from column 1, truth from 'cell_type')."
+    )
+    assert list(read(METADATA, columns="sample, leiden_1")) == ["sample", "leiden_1"]
+    assert list(read(METADATA, columns=["*_type", "leiden_1"], truth="cell_type")) == ["leiden_1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("", {}, "empty"),
+        ("id,a,b\n", {}, "no samples"),
+        ("id,a,b\nx,1,1\n\ny,1\nz,1,1\n", {}, "Line 4 has 2 cell"),
+        ("id,a,b\nx,1,1\ny,1,1,1\nz,1,1\n", {}, "Line 3 has 4 cell"),
+        ("s1,1\ns2,1,1\ns3,0,1\ns4,1,0\n", {}, "Line 1 has 2 cell"),
+        ("1,0\n1,1,1\n0,0,1\n1,1,0\n", {}, "Line 1 has 2 cell"),
+        ("id,a\nx,1\ny,1\nx,2\n", {}, "'x' in line 4 is a duplicate of that in line 2"),
+        ("gene,a\nv,1\nw,1\nx,1\ny,1\nx,2\n", {}, "duplicate"),
+        ("id,a\nx,1\n,1\n", {}, "id in line 3 is empty"),
+        ('id,a\nx,"1\ny,1\nz,2\n', {}, "Line 2 .* not closed"),
+        ("a,b\n1,1\n,\n1,2\n", {}, "Line 3 is empty"),
+        ("a\n1\n\n1\n", {}, "Line 3 is empty"),
+        ("a,b,c\n1,1,1\na,b,c\n1,2,1\n", {}, "header comes again in line 3"),
+        ("2,3,4\n0,0,0\n1,3,1\n0,0,1\n1,3,0\n", {}, "header or a sample"),
+        ("0,1\n0,1\n1,0\n1,0\n", {}, "header or a sample"),
+        ("id,a,a\nx,1,1\ny,1,1\n", {}, "2 columns are named 'a'"),
+        ("id\nx\ny\n", {}, "No column is left"),
+        ("a,b\0\n1,1\n", {}, "neither text"),
+        (METADATA, {}, "'n_genes' has a different value for each sample"),
+        (METADATA, {"columns": "m*"}, "'mito' holds measurements"),
+        (METADATA, {"columns": "louvain*"}, "No column matches 'louvain"),
+        (METADATA, {"truth": "type"}, "no truth column 'type'"),
+        (METADATA, {"id_column": "x"}, "no column 'x'"),
+        (METADATA, {"delimiter": "::"}, "one plain character"),
+    ],
+)
+def test_damage_and_doubt_are_named(text, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ({300: "s300,1"}, "Line 302 has 2 cell"),
+        ({300: "s300,1,1,1"}, "Line 302 has 4 cell"),
+        ({300: "s300,1", 310: "s310,1,1,1"}, "Line 302 has 2 cell"),
+        ({300: "s300,1", 310: '"s,310",1,1'}, "Line 302 has 2 cell"),
+        ({300: "s7,1,1"}, "line 302 is a duplicate of that in line 9"),
+        ({250: "", 300: "s7,1,1"}, "line 302 is a duplicate of that in line 9"),
+    ],
+)
+def test_damage_far_down_is_reported_with_its_line(damage, message):
+    rows = [damage.get(row, f"s{row},{row % 2},{row % 3}") for row in range(400)]
+    with pytest.raises(ValueError, match=message):
+        read("\n".join(["id,a,b", *rows]))
+
+
+def test_options_settle_doubt():
+    text = "2,3,4\n0,0,0\n1,3,1\n0,0,1\n1,3,0\n"
+    assert (len(read(text, header=True)), len(read(text, header=False))) == (4, 5)
+    text = "a,b\n" + "".join(f"{row % 2},{row}\n" for row in range(6))
+    assert list(read(text, id_column="b")) == ["a"]
+    assert list(read(text, id_column=False)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "call", [lambda: cg.read_labels([[0, 1]]), lambda: read("a", sep=","), lambda: read("a", header=0)]
+)
+def test_wrong_arguments(call):
+    with pytest.raises(TypeError):
+        call()
+
+
+@pytest.fixture
+def read_files(tmp_path):
+    def read_files(*texts, **options):
+        paths = [tmp_path / f"{name}.csv" for name in "abc"[: len(texts)]]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return cg.read_table(paths, **options)
+
+    return read_files
+
+
+def test_files_are_joined_by_id(read_files):
+    table = read_files("id,k\nx,1\ny,2\n", "id;k;m\nz;5;7\nx;6;7\n", "id,t\ny,T\nx,B\nq,B\n", truth="t")
+    assert list(table.frame.index[:3]) == ["x", "y", "z"]
+    assert list(table.frame) == ["a:k", "b:k", "m"]
+    assert cells(table.frame)[:3] == [[1, 6, 7], [2, None, None], [None, 5, 7]]
+    assert table.truth.dropna().to_dict() == {"x": "B", "y": "T", "q": "B"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("id,a\nx,1\ny,1\n", "b\n1\n1\n", "Only one"),
+        ("a\n1\n1\n1\n", "b\n1\n1\n", "differ in length"),
+        ("id,a\n007,1\n008,1\n", "id,b\n7,1\n8,1\n", "shares no sample id"),
+        (",a\n0,1\n1,1\n", ",b\n1,1\n2,1\n", "from 0 and one from 1"),
+    ],
+)
+def test_doubtful_joins_are_refused(read_files, first, second, message):
+    with pytest.raises(ValueError, match=message):
+        read_files(first, second)
+
+
+@pytest.mark.parametrize("n_samples", [10, 450])
+@pytest.mark.parametrize(
+    "style", [{}, {"sep": ";", "decimal": ","}, {"decimal": ","}, {"header": False}, {"na_rep": "?"}]
+)
+@pytest.mark.parametrize("index", [True, False])
+def test_features(n_samples, style, index):
+    values = np.random.default_rng(1).normal(size=(n_samples, 3))
+    values[4, 1] = values[-1, 2] = np.nan
+    frame = pd.DataFrame(values, [f"{row:03}" for row in range(n_samples)], ["x", "y", "z"])
+    found = cg.read_features(io.StringIO(frame.to_csv(index=index, **style)))
+    np.testing.assert_allclose(found, values, rtol=1e-12)
+    assert list(found.index) == (list(frame.index) if index else list(range(n_samples)))
+
+
+def test_feature_doubts():
+    def features(text, **options):
+        return cg.read_features(io.StringIO(text), **options).to_numpy().ravel().tolist()
+
+    assert features("id;x\na;1,234\nb;2,500\n", decimal=",") == [1.234, 2.5]
+    assert features("id;x\na;1,234\nb;2,500.5\n", decimal=".") == [1234, 2500.5]
+    assert features("x,kind\n1.5,a\n2.5,a\n", truth="kind") == [1.5, 2.5]
+    assert np.isnan(features("x\n1.5\n-999.0\n", missing=-999)[1])
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        features("id;x\na;1,234\nb;2,500\n")
+    with pytest.raises(ValueError, match="'1_0' in line 3, column 'x', is not a number"):
+        features("id,x\na,1\nb,1_0\n")
+    with pytest.raises(ValueError, match="header or a sample"):
+        features("400,410,425\n0.1,0.2,0.3\n0.4,0.5,0.6\n")
