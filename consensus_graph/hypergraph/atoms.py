@@ -1,0 +1,203 @@
+"""The working form of an ensemble: distinct label rows of distinct members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from scipy import sparse
+
+from ..support.arrays import Floats, Ints, frozen, spread
+from ..support.threads import over_blocks
+from . import hashing
+from .incidence import DENSE_CELLS, Incidence, indicator
+
+
+@dataclass(frozen=True, eq=False)
+class Atoms:
+    """Samples with the same label row are one *atom*, and identical partitions are one *member*.
+
+    Atoms, members and each member's clusters are numbered as they first appear, so nothing here
+    depends on what the labels were called.
+
+    Attributes
+    ----------
+    table : (n_atoms, n_members) array
+        The cluster that each member puts each atom in, numbered across all members; -1 for none.
+    offsets : (n_members + 1,) array
+        Member j has the clusters from ``offsets[j]`` up to ``offsets[j + 1]``.
+    mass, member_weight : arrays
+        The summed weights of each atom and member. Samples and members weigh 1 on average.
+    of_sample, of_partition : arrays
+        Each sample's atom, and each partition's member; -1 for those left out.
+    sample_mass : (n_samples,) array
+        The samples' share in `mass`.
+    first_sample : (n_clusters,) array
+        A sample in each cluster.
+    """
+
+    table: Ints
+    offsets: Ints
+    mass: Floats
+    member_weight: Floats
+    of_sample: Ints
+    of_partition: Ints
+    sample_mass: Floats
+    first_sample: Ints
+
+    @classmethod
+    def from_codes(cls, codes: Ints, bounds: Ints, partition_weight: Floats, sample_mass: Floats) -> Atoms:
+        """From label codes that lie from -1 up to each column's bound. Weightless partitions are left out."""
+        used = np.flatnonzero(partition_weight > 0)
+        codes = frozen(codes if len(used) == codes.shape[1] else codes[:, used])
+        of_sample, samples = hashing.distinct_rows(codes)
+        table, offsets, first_atom = hashing.number_clusters(codes, samples, bounds[used])
+        first_sample = samples[first_atom]
+
+        original = _first_identical(table, offsets, first_atom)
+        members, member_of_used = np.unique(original, return_inverse=True)
+        if len(members) < len(used):
+            table, offsets, first_atom = hashing.number_clusters(
+                codes[:, members], samples, bounds[used][members]
+            )
+            first_sample = samples[first_atom]
+        of_partition = np.full(len(partition_weight), -1)
+        of_partition[used] = member_of_used
+        weight = np.bincount(member_of_used, partition_weight[used])
+        mass = np.bincount(of_sample + 1, sample_mass)[1:]
+        parts = (
+            table,
+            offsets,
+            mass,
+            weight / weight.mean(),
+            of_sample,
+            of_partition,
+            sample_mass,
+            first_sample,
+        )
+        return cls(*map(frozen, parts))
+
+    @property
+    def n_atoms(self) -> int:
+        return len(self.table)
+
+    @property
+    def n_members(self) -> int:
+        return len(self.member_weight)
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters in all members together."""
+        return int(self.offsets[-1])
+
+    @cached_property
+    def incidence(self) -> Incidence:
+        """The incidence of atoms and clusters."""
+        return Incidence.from_table(self.table, self.n_clusters)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every member labels every atom."""
+        return self.incidence.n_entries == self.table.size
+
+    @cached_property
+    def member_of_cluster(self) -> Ints:
+        return frozen(np.repeat(np.arange(self.n_members), np.diff(self.offsets)))
+
+    @cached_property
+    def cluster_weight(self) -> Floats:
+        """The weight of each cluster's member."""
+        return frozen(self.member_weight[self.member_of_cluster])
+
+    @cached_property
+    def cluster_size(self) -> Floats:
+        """The mass in each cluster."""
+        return frozen(self.incidence.transposed_dot(self.mass))
+
+    @cached_property
+    def count(self) -> Ints:
+        """The number of samples in each atom."""
+        return frozen(np.bincount(self.of_sample + 1)[1:])
+
+    @cached_property
+    def cluster_count(self) -> Floats:
+        """The number of samples in each cluster."""
+        if np.array_equal(self.mass, self.count):
+            return self.cluster_size
+        return frozen(self.incidence.transposed_dot(self.count.astype(float)))
+
+    @cached_property
+    def typical_sample_mass(self) -> float:
+        """The mean mass of the samples, weighted by mass: 1 without sample weights."""
+        return float(np.square(self.sample_mass).sum() / self.sample_mass.sum())
+
+    @cached_property
+    def sample(self) -> Ints:
+        """The first sample of each atom."""
+        return frozen(np.flatnonzero(np.diff(np.maximum.accumulate(self.of_sample), prepend=-1)))
+
+    def labels_of(self, member: int) -> Ints:
+        """One member's labels of the atoms, from 0, with -1 for none."""
+        return np.maximum(self.table[:, member].astype(np.int64) - self.offsets[member], -1)
+
+    def by_member(self, table: sparse.csr_array) -> sparse.csr_array:
+        """Add up a table's columns, one per cluster, into one per member."""
+        return table @ indicator(self.member_of_cluster, n_groups=self.n_members).T
+
+    def to_samples(self, values: np.ndarray, fill: float = -1) -> np.ndarray:
+        """Values by atom as values by sample, with `fill` for samples that no member labels."""
+        return spread(values, self.of_sample, fill)
+
+    def unmerged(self) -> Atoms:
+        """The same ensemble with every labelled sample as an atom of its own."""
+        labelled = self.of_sample >= 0
+        return replace(
+            self,
+            table=frozen(self.table[self.of_sample[labelled]]),
+            mass=frozen(self.sample_mass[labelled]),
+            of_sample=frozen(np.where(labelled, np.cumsum(labelled) - 1, -1)),
+        )
+
+    def take(self, atoms: Ints, mass: Floats) -> Atoms:
+        """An ensemble whose samples are the given atoms, with the same clusters. Some may be empty."""
+        mass = frozen(mass)
+        own = frozen(np.arange(len(atoms)))
+        return replace(self, table=frozen(self.table[atoms]), mass=mass, of_sample=own, sample_mass=mass)
+
+    def overlaps(self, members: Ints | None = None) -> Iterator[tuple[Ints, sparse.csr_array]]:
+        """Members in batches, each with the overlap of its clusters (rows) and all clusters (columns).
+
+        The batches of all members make up HᵀH, which holds every contingency table.
+        """
+        if members is None and self.n_clusters**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16):
+            yield np.arange(self.n_members), sparse.csr_array(self.incidence.gram(self.mass))
+            return
+        members = np.arange(self.n_members) if members is None else members
+        matrix = self.incidence.to_sparse()
+        by_cluster = (sparse.diags_array(self.mass) @ matrix).T.tocsr()
+        # A member's overlap has no more entries than the incidence matrix, nor than its dense form.
+        sizes = np.minimum(np.diff(self.offsets)[members] * self.n_clusters, matrix.nnz)
+        for batch in np.split(members, np.flatnonzero(np.diff(np.cumsum(sizes) // DENSE_CELLS)) + 1):
+            yield batch, by_cluster[np.flatnonzero(np.isin(self.member_of_cluster, batch))] @ matrix
+
+
+def _first_identical(table: Ints, offsets: Ints, first_atom: Ints) -> Ints:
+    """For each column, the first column that is the same partition."""
+    n_atoms, n_columns = table.shape
+    original = np.arange(n_columns)
+    probe = np.maximum(table[:: 1 + n_atoms // 512] - offsets[:-1], -1).T
+    candidates: dict[bytes, list[int]] = {}
+    for column in range(n_columns):
+        key = first_atom[offsets[column] : offsets[column + 1]].tobytes() + probe[column].tobytes()
+        for other in candidates.setdefault(key, []):
+            compare = partial(
+                hashing.same_partition, frozen(table), column, other, offsets[column] - offsets[other]
+            )
+            if all(over_blocks(compare, n_atoms, n_atoms)):
+                original[column] = other
+                break
+        else:
+            candidates[key].append(column)
+    return original

@@ -1,0 +1,1 @@
+"""Small tools that know nothing of ensembles: compilation, threads, seeds, limits and errors."""

@@ -1,0 +1,47 @@
+"""Array types, and helpers for arrays of group numbers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+
+
+def frozen(array: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """A contiguous read-only view. Kernels take their inputs this way, so each compiles once."""
+    view = np.ascontiguousarray(array, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def renumber(groups: Ints) -> Ints:
+    """Close the gaps in non-negative group numbers, keeping their order."""
+    used = np.bincount(groups) > 0
+    return groups if used.all() else (np.cumsum(used) - 1)[groups]
+
+
+def size_ranks(groups: Ints, weight: Floats) -> Ints:
+    """The rank of each group by weight, largest first. Ties go to the group that appears first."""
+    sizes = np.bincount(groups, weight)
+    if len(np.unique(sizes)) == len(sizes):
+        order = np.argsort(-sizes)
+    else:
+        first = np.full(len(sizes), len(groups))
+        np.minimum.at(first, groups, np.arange(len(groups)))
+        order = np.lexsort((first, -sizes))
+    return np.argsort(order)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: ArrayLike = 0.0) -> Floats:
+    """Divide, giving `otherwise` where the denominator is zero."""
+    top, bottom = np.asarray(numerator), np.asarray(denominator)
+    quotient = np.full(np.broadcast_shapes(top.shape, bottom.shape), otherwise, dtype=float)
+    return np.divide(top, bottom, out=quotient, where=bottom != 0)
+
+
+def spread(values: NDArray[Any], index: Ints, fill: float) -> NDArray[Any]:
+    """`values[index]`, with `fill` where the index is -1."""
+    filler = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)
+    return np.concatenate([values, filler])[index]

@@ -1,0 +1,60 @@
+"""Checks of arguments, with errors that name the value and the way out."""
+
+import difflib
+import importlib
+import math
+import warnings
+from collections.abc import Collection
+from numbers import Integral, Real
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+
+class ConsensusWarning(UserWarning):
+    """The result is valid, but probably not what was wanted."""
+
+
+def warn(message: str) -> None:
+    """Issue a `ConsensusWarning` that points at the user's own call."""
+    import inspect
+
+    package = str(Path(__file__).parents[1])
+    frame: FrameType | None = inspect.currentframe()
+    level = 1
+    while frame is not None and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, ConsensusWarning, stacklevel=level)
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    """Refuse a value that is none of the choices, and suggest the closest."""
+    if not isinstance(value, str) or value not in choices:
+        close = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise ValueError(f"Unknown {name} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    """Refuse anything but a whole number from `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_positive(name: str, value: Any) -> None:
+    """Refuse anything but a finite number above zero."""
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+
+
+def require_module(module: str, purpose: str, extra: str | None = None) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        in_extra = f" (it is in consensus-graph's '{extra}' extra)" if extra else ""
+        raise ImportError(
+            f"{purpose} needs {package}, which could not be imported. "
+            f"Install it with `pip install {package.replace('_', '-')}`{in_extra}."
+        ) from error

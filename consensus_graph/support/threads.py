@@ -1,0 +1,57 @@
+"""Run a kernel over blocks of rows, in threads.
+
+The blocks depend on the size of the work alone, so the number of threads never changes a sum.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from numbers import Integral
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_STEPS_PER_BLOCK = 1_000_000
+_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
+
+
+@contextmanager
+def threads(n_jobs: int | None) -> Iterator[None]:
+    """Let the kernels called inside use `n_jobs` threads, counted as joblib does."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs={n_jobs!r} is no number of workers. Pass 1 or more, or -1 for all cores.")
+    token = _n_jobs.set(n_jobs)
+    try:
+        yield
+    finally:
+        _n_jobs.reset(token)
+
+
+def _n_threads() -> int:
+    import joblib
+
+    n_jobs, n_cores = _n_jobs.get(), joblib.cpu_count()
+    if n_jobs is None:
+        n_jobs = joblib.parallel.get_active_backend()[1] or 1
+    return min(n_jobs, n_cores) if n_jobs > 0 else max(1, n_cores + 1 + n_jobs)
+
+
+def over_blocks(task: Callable[[int, int], T], n_rows: int, steps: float, output_size: int = 0) -> list[T]:
+    """Call `task(start, stop)` on blocks of rows that take `steps` inner steps in all.
+
+    Where each block returns a table of `output_size` entries, there are few enough blocks that
+    those tables cost little beside the work.
+    """
+    most = 16 if output_size else 256
+    n_blocks = int(min(steps / max(_STEPS_PER_BLOCK, 20 * output_size), n_rows, most))
+    if n_blocks < 2:
+        return [task(0, n_rows)]
+    n_blocks = 1 << (n_blocks.bit_length() - 1)
+    bounds = [n_rows * block // n_blocks for block in range(n_blocks + 1)]
+    n_threads = _n_threads()
+    if n_threads == 1:
+        return list(map(task, bounds, bounds[1:]))
+    # A pool per call survives a fork, and Ctrl-C cancels the blocks that have not begun.
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(task, bounds, bounds[1:]))
