@@ -1,0 +1,21 @@
+"""Weighted graphs, the transformations that make them from an ensemble, and operations on them."""
+
+from .base import Hyperedges, WeightedGraph
+from .entropy import reliability
+from .explicit import ExplicitGraph
+from .factored import BipartiteGraph, FactoredGraph, IncidenceGraph
+from .transformations import bipartite_graph, clique_graph, cluster_graph, coassociation_graph
+
+__all__ = [
+    "BipartiteGraph",
+    "ExplicitGraph",
+    "FactoredGraph",
+    "Hyperedges",
+    "IncidenceGraph",
+    "WeightedGraph",
+    "bipartite_graph",
+    "clique_graph",
+    "cluster_graph",
+    "coassociation_graph",
+    "reliability",
+]

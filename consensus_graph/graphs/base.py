@@ -1,0 +1,161 @@
+"""The interface that every graph offers to partitioners, exports and users."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..support.arrays import Floats, Ints
+from ..support.memory import require_dense
+from .origin import Origin
+
+if TYPE_CHECKING:
+    from .explicit import ExplicitGraph
+
+SMALLER_GRAPHS = (
+    "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph."
+)
+
+
+class Hyperedges(NamedTuple):
+    """`pins` has one row per hyperedge, non-zero at its vertices."""
+
+    pins: sparse.csr_array
+    weight: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WeightedGraph(ABC):
+    """An undirected graph with weights on edges and vertices, held as edges or as a product of factors.
+
+    The adjacency matrix may have a diagonal: a co-association matrix does, and contraction puts
+    the weight inside each group there. Exports and edge counts leave it out.
+
+    Attributes
+    ----------
+    vertex_weight : (n_vertices,) array
+        The mass that each vertex stands for.
+    origin : Origin or None
+        The ensemble behind the vertices, if there is one.
+    """
+
+    vertex_weight: Floats
+    origin: Origin | None = field(default=None, kw_only=True)
+
+    @staticmethod
+    def from_adjacency(
+        adjacency: Any, *, vertex_weight: ArrayLike | None = None, names: Any = None
+    ) -> ExplicitGraph:
+        """A graph from a symmetric, non-negative matrix, dense or sparse."""
+        from .explicit import from_adjacency
+
+        return from_adjacency(adjacency, vertex_weight, names)
+
+    @property
+    def n_vertices(self) -> int:
+        return len(self.vertex_weight)
+
+    @property
+    def degrees(self) -> Floats:
+        """The row sums of the adjacency matrix."""
+        return self @ np.ones(self.n_vertices)
+
+    @property
+    def vertices(self) -> pd.DataFrame:
+        """One row per vertex, with its name, kind, size in samples and source partition."""
+        if self.origin is not None:
+            return self.origin.vertices()
+        columns = {
+            "name": np.arange(self.n_vertices),
+            "kind": "vertex",
+            "size": self.vertex_weight,
+            "partition": None,
+        }
+        return pd.DataFrame(columns)
+
+    def __matmul__(self, vectors: ArrayLike) -> Floats:
+        """The adjacency matrix times a vector or a matrix, without forming it."""
+        array = np.asarray(vectors, dtype=float)
+        if array.ndim not in (1, 2) or len(array) != self.n_vertices:
+            raise ValueError(f"Expected {self.n_vertices:,} rows, one per vertex, not shape {array.shape}.")
+        return self._multiply(array.reshape(len(array), -1)).reshape(array.shape)
+
+    def contract(self, groups: ArrayLike) -> WeightedGraph:
+        """Merge the vertices of each group, adding up all weights. Vertices of group -1 are dropped."""
+        numbers = np.asarray(groups)
+        if numbers.shape != (self.n_vertices,) or numbers.dtype.kind not in "iu" or numbers.max() < 0:
+            raise ValueError(f"groups must be {self.n_vertices:,} whole numbers from 0, one per vertex.")
+        numbers = np.maximum(numbers.astype(np.int64), -1)
+        return self._contract(numbers, np.bincount(numbers + 1, self.vertex_weight)[1:])
+
+    def to_dense(self) -> Floats:
+        """The adjacency matrix as an array. Refused if it would not fit in memory."""
+        require_dense(
+            self.n_vertices, self.n_vertices, "The dense adjacency matrix", SMALLER_GRAPHS, copies=1
+        )
+        return self._dense()
+
+    @abstractmethod
+    def to_sparse(self) -> sparse.csr_array:
+        """The adjacency matrix in CSR form. Refused if it would not fit in memory."""
+
+    @abstractmethod
+    def count_edges(self, limit: float = math.inf) -> int:
+        """The number of edges. Counting stops early, at some number past `limit`."""
+
+    def edges(self) -> sparse.coo_array:
+        """Each edge once, as the part of the adjacency matrix above its diagonal."""
+        return sparse.coo_array(sparse.triu(self.to_sparse(), 1))
+
+    def hyperedges(self) -> Hyperedges:
+        """The graph as a hypergraph: a factored graph's clusters, or any other graph's edges."""
+        edges = self.edges()
+        ends = np.column_stack([edges.row, edges.col]).ravel()
+        parts = (np.ones(len(ends)), ends, np.arange(0, len(ends) + 1, 2))
+        return Hyperedges(sparse.csr_array(parts, shape=(edges.nnz, self.n_vertices)), edges.data)
+
+    def at_atoms(self) -> WeightedGraph:
+        """The same graph with identical samples merged, and unlabelled ones dropped."""
+        origin = self.origin
+        return origin.build(origin.ensemble, atoms=True) if origin and origin.rows == "samples" else self
+
+    def at_samples(self) -> WeightedGraph:
+        """The same graph with one vertex per sample in place of atoms."""
+        origin = self.origin
+        return origin.build(origin.ensemble) if origin and origin.rows == "atoms" else self
+
+    # A bipartite graph lists its samples first, and only those are to be clustered. These three
+    # let a partitioner treat it like any other graph.
+
+    @property
+    def n_rows(self) -> int:
+        """The number of leading vertices that are to be clustered."""
+        return self.n_vertices
+
+    def row_side(self) -> WeightedGraph:
+        """The graph between those vertices alone."""
+        return self
+
+    def complete(self, row_labels: Ints) -> Ints:
+        """Labels for all vertices, given those of the leading ones."""
+        return row_labels
+
+    @abstractmethod
+    def _multiply(self, matrix: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _contract(self, groups: Ints, vertex_weight: Floats) -> WeightedGraph: ...
+
+    def _dense(self) -> Floats:
+        return self.to_sparse().toarray()
+
+    def __repr__(self) -> str:
+        kinds = "" if self.origin is None else f": {self.origin.kinds}"
+        return f"{type(self).__name__}({self.n_vertices:,} vertices{kinds})"

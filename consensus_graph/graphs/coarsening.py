@@ -1,0 +1,77 @@
+"""Shrink a factored graph by grouping similar rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..hypergraph import Incidence
+from ..support.arrays import Floats, Ints, ratio, renumber
+from .factored import IncidenceGraph
+
+_ROWS_PER_GROUP = 24
+_LLOYD_STEPS = 3
+
+
+class Coreset(NamedTuple):
+    """A few rows, and the factor by which each stands in for those left out."""
+
+    rows: Ints
+    factor: Floats
+
+
+def importance(incidence: Incidence, mass: Floats) -> Floats:
+    """Each row's claim to be sampled: half by its mass, half by its share in its clusters.
+
+    A cluster of ten then has as much claim as one of a million, so no small group is overlooked.
+    """
+    size = incidence.transposed_dot(mass)
+    # A cluster of one sample joins nothing, and earns no claim.
+    share = mass * incidence.dot(ratio(np.maximum(size - mass.min(), 0), size**2))
+    return (mass / mass.sum() + (share / share.sum() if share.any() else mass / mass.sum())) / 2
+
+
+def coreset(incidence: Incidence, mass: Floats, size: int, rng: np.random.Generator) -> Coreset:
+    """About `size` rows drawn by `importance`, whose weighted sums estimate those of all rows."""
+    if incidence.n_rows <= size:
+        return Coreset(np.arange(incidence.n_rows), np.ones(incidence.n_rows))
+    claim = importance(incidence, mass)
+    chance = size * claim
+    # Rows that are certain to be drawn leave their surplus to the others.
+    for _ in range(3):
+        certain = chance >= 1
+        chance *= (size - certain.sum()) / max(chance[~certain].sum(), 1e-300) if certain.any() else 1
+        chance[certain] = 1
+    rows = np.flatnonzero(rng.random(len(chance)) < chance)
+    return Coreset(rows, 1 / np.minimum(chance[rows], 1))
+
+
+def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generator) -> Ints:
+    """Put each row into one of about `n_groups` groups, by spherical k-means on its clusters.
+
+    The centres are fitted to a coreset. Rows that share no cluster with any centre form groups of
+    their own, so that nothing is merged with what it does not resemble.
+    """
+    incidence, mass = graph.incidence, graph.vertex_weight[: graph.n_rows]
+    rows, factor = coreset(incidence, mass, _ROWS_PER_GROUP * n_groups, rng)
+    core, scale = incidence.take(rows), graph.scale[rows] * factor
+    priority = importance(core, mass[rows] * factor) / rng.exponential(size=len(rows))
+    centres = core.take(np.argsort(-priority)[:n_groups]).to_sparse()
+    for _ in range(_LLOYD_STEPS):
+        centres = core.count(nearest_centre(core, centres, graph.weight), scale, centres.shape[0])
+    groups = nearest_centre(incidence, centres, graph.weight)
+    if len(strays := np.flatnonzero(groups < 0)):
+        pattern = incidence.take(strays).to_sparse().astype(bool)
+        groups[strays] = n_groups + pattern.multiply(graph.volume).tocsr().argmax(axis=1)
+    return renumber(groups)
+
+
+def nearest_centre(incidence: Incidence, centres: sparse.csr_array, weight: Floats) -> Ints:
+    """The centre at the smallest angle to each row, with clusters weighted; -1 if all are at right angles."""
+    weight = np.maximum(weight / max(weight.max(), 1e-300), 1e-20)
+    table = centres.copy()
+    table.data *= weight[centres.indices] * np.repeat(
+        ratio(1, np.sqrt(centres.power(2) @ weight)), np.diff(centres.indptr)
+    )
+    best, score = incidence.best(table)
+    return np.where(score > 0, best, -1)

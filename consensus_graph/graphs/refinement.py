@@ -1,0 +1,69 @@
+"""Improve a partition by moving single vertices."""
+
+import numpy as np
+from scipy import sparse
+
+from ..support.arrays import Floats, Ints, frozen, renumber
+from ..support.jit import kernel
+from .base import WeightedGraph
+from .factored import FactoredGraph
+
+_MAX_PASSES = 15
+_SETTLED_SHARE = 2e-4
+
+
+def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -> Ints:
+    """Move vertices to the group that they are most attached to, beyond chance (the modularity gain).
+
+    No group is emptied. With `imbalance`, none grows past that excess over an equal share, or past
+    the largest group if that is larger already.
+    """
+    labels, mass, degrees = renumber(labels).copy(), graph.vertex_weight, graph.degrees
+    if not degrees.any():
+        return labels
+    load = np.bincount(labels, mass)
+    capacity = np.inf if imbalance is None else max(load.max(), (1 + imbalance) * load.mean())
+    for _ in range(_MAX_PASSES):
+        targets, gains = _best_moves(graph, labels, degrees)
+        movers = np.flatnonzero((targets != labels) & (gains > 0))
+        movers = movers[np.argsort(-gains[movers])]
+        if (
+            _move(movers, targets, frozen(mass), capacity, labels, load, np.bincount(labels))
+            <= _SETTLED_SHARE * mass.sum()
+        ):
+            break
+    return labels
+
+
+def _best_moves(graph: WeightedGraph, labels: Ints, degrees: Floats) -> tuple[Ints, Floats]:
+    by_chance = np.bincount(labels, degrees) / degrees.sum()
+    if not isinstance(graph, FactoredGraph):
+        scores = graph @ np.eye(len(by_chance))[labels] - np.outer(degrees, by_chance)
+        return scores.argmax(axis=1), scores.max(axis=1) - scores[np.arange(len(labels)), labels]
+    links = graph.incidence.count(labels, graph.scale) @ sparse.diags_array(graph.weight / graph.divisor)
+    unit = links.max()
+    row_degrees = degrees / graph.scale / unit
+    targets, top = graph.incidence.best(links / unit, -by_chance, row_degrees)
+    return targets, top - graph.incidence.own(links / unit, labels) + row_degrees * by_chance[labels]
+
+
+@kernel
+def _move(
+    movers: Ints, targets: Ints, mass: Floats, capacity: float, labels: Ints, load: Floats, counts: Ints
+) -> float:
+    """Make the moves that fit. One move makes room for another, so the list is read several times."""
+    moved = 0.0
+    for _ in range(20):
+        before = moved
+        for vertex in movers:
+            source, target = labels[vertex], targets[vertex]
+            if source != target and counts[source] > 1 and load[target] + mass[vertex] <= capacity:
+                labels[vertex] = target
+                load[source] -= mass[vertex]
+                load[target] += mass[vertex]
+                counts[source] -= 1
+                counts[target] += 1
+                moved += mass[vertex]
+        if moved == before:
+            break
+    return moved
