@@ -1,0 +1,43 @@
+"""Measures between partitions: for two, for one against an ensemble, and for all pairs of members."""
+
+from .ensembles import against, anmi, diversity, pairwise
+from .formulas import MEASURES, Measure
+from .pairs import (
+    adjusted_jaccard,
+    adjusted_rand,
+    align,
+    compare,
+    contingency,
+    f_measure,
+    jaccard,
+    mirkin,
+    nmi,
+    purity,
+    rand,
+    v_measure,
+    variation_of_information,
+)
+from .sums import Sums
+
+__all__ = [
+    "MEASURES",
+    "Measure",
+    "Sums",
+    "adjusted_jaccard",
+    "adjusted_rand",
+    "against",
+    "align",
+    "anmi",
+    "compare",
+    "contingency",
+    "diversity",
+    "f_measure",
+    "jaccard",
+    "mirkin",
+    "nmi",
+    "pairwise",
+    "purity",
+    "rand",
+    "v_measure",
+    "variation_of_information",
+]

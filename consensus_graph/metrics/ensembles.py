@@ -1,0 +1,93 @@
+"""Measures between a partition and an ensemble, and within an ensemble."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, as_hypergraph
+from ..hypergraph.encoding import as_column, encode_column
+from ..support.arrays import Floats, Ints, ratio
+from ..support.memory import require_dense
+from .formulas import Measure, as_measure
+from .sums import Sums, sums_against, sums_between_members
+
+
+def against(
+    labels: Any, ensemble: Any, measure: str | Measure = "nmi", *, missing: Any = DEFAULT_MISSING
+) -> pd.Series:
+    """Compare a partition with each member of an ensemble, on the samples that both label.
+
+    Examples
+    --------
+    >>> against([0, 0, 1, 1], {"same": [5, 5, 7, 7], "crossed": [0, 1, 0, 1]}).to_dict()
+    {'same': 1.0, 'crossed': 0.0}
+    """
+    ensemble = as_hypergraph(ensemble)
+    atoms = ensemble.all_atoms
+    values = as_measure(measure)(sample_sums(_codes(labels, ensemble, missing), atoms))
+    return pd.Series(values[atoms.of_partition], index=ensemble.partition_names)
+
+
+def anmi(labels: Any, ensemble: Any, *, missing: Any = DEFAULT_MISSING) -> float:
+    """The average geometric NMI between a partition and the members (Strehl and Ghosh, 2002).
+
+    A member counts by its weight and by the share of the samples that it labels.
+    """
+    ensemble = as_hypergraph(ensemble)
+    sums = sample_sums(_codes(labels, ensemble, missing), ensemble.atoms)
+    return float(member_mean(as_measure("nmi"), sums, ensemble.atoms))
+
+
+def pairwise(ensemble: Any, measure: str | Measure = "nmi") -> pd.DataFrame:
+    """The r × r matrix of a measure between all partitions, in one pass of O(n·r²) steps."""
+    ensemble = as_hypergraph(ensemble)
+    atoms, names = ensemble.all_atoms, ensemble.partition_names
+    require_dense(len(names), len(names), "The matrix of all pairs of partitions", "Pass fewer.", copies=25)
+    values = as_measure(measure)(sums_between_members(atoms))
+    return pd.DataFrame(values[np.ix_(atoms.of_partition, atoms.of_partition)], index=names, columns=names)
+
+
+def diversity(ensemble: Any, measure: str | Measure = "adjusted_rand") -> float:
+    """The mean distance between two different partitions; for a similarity, 1 minus its mean.
+
+    Pairs count by their weights. It is 0 if no two partitions label a sample in common.
+    """
+    ensemble, measure = as_hypergraph(ensemble), as_measure(measure)
+    values = pairwise(ensemble, measure).to_numpy()
+    weights = np.outer(ensemble.partition_weight, ensemble.partition_weight) * ~np.isnan(values)
+    np.fill_diagonal(weights, 0)
+    distances = np.nan_to_num(values if measure.is_distance else 1 - values)
+    return float(ratio((weights * distances).sum(), weights.sum()))
+
+
+def member_mean(measure: Measure, sums: Sums, atoms: Atoms) -> Floats:
+    """A measure's mean over the members, which lie along the last axis.
+
+    A member counts by its weight and by the samples that it labels. Mirkin's distance is a sum
+    over pairs, which has the second factor built in.
+    """
+    weight = atoms.member_weight * (1 if measure is as_measure("mirkin") else sums.total)
+    return ratio((measure.formula(sums) * weight).sum(axis=-1), weight.sum(axis=-1))
+
+
+def sample_sums(codes: Ints, atoms: Atoms) -> Sums:
+    """Compare labels by sample, which may part an atom, with each member."""
+    kept = (codes >= 0) & (atoms.of_sample >= 0)
+    n_groups = max(1, int(codes.max()) + 1)
+    cell, keys = pd.factorize(atoms.of_sample[kept] * n_groups + codes[kept])
+    mass = np.bincount(cell, atoms.sample_mass[kept])
+    return sums_against(atoms.incidence.take(keys // n_groups).count(keys % n_groups, mass, n_groups), atoms)
+
+
+def _codes(labels: Any, ensemble: Hypergraph, missing: Any) -> Ints:
+    names = ensemble.sample_names
+    labels = pd.Series(labels) if isinstance(labels, dict) else labels
+    if isinstance(labels, pd.Series) and not labels.index.equals(names) and labels.index.isin(names).any():
+        labels = labels.astype(object).reindex(names)
+    column = as_column(labels)
+    if column.shape != (ensemble.n_samples,):
+        raise ValueError(
+            f"The labels have shape {column.shape}, but the ensemble has {ensemble.n_samples:,} samples."
+        )
+    return encode_column(column, "labels", missing)[0]

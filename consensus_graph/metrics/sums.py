@@ -1,0 +1,85 @@
+"""The one contingency computation: every measure is a formula over these sums."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..hypergraph import Atoms
+from ..support.arrays import Floats, Ints, frozen
+from ..support.jit import kernel
+
+
+class Sums(NamedTuple):
+    """Sums over the contingency table of partitions a (rows) and b (columns).
+
+    Only samples that both label are counted. Each field is an array, with one entry per pair of partitions.
+    """
+
+    total: Floats
+    self_pairs: Floats  # Σ weight² over the samples, which is `total` without sample weights
+    cell_squares: Floats  # Σ x² over the cells, and then over the row sums and column sums
+    a_squares: Floats
+    b_squares: Floats
+    cell_logs: Floats  # Σ x·log x likewise
+    a_logs: Floats
+    b_logs: Floats
+    row_peaks: Floats  # Σ of each row's largest cell
+    matched_f: Floats  # Σ of each column's size times its best F1 score with a row
+
+
+def sums_against(counts: sparse.csr_array, atoms: Atoms) -> Sums:
+    """Compare one partition with each member, from its table of groups by clusters."""
+    return Sums(*_summarise(counts, np.array([0, counts.shape[0]]), atoms)[:, 0])
+
+
+def sums_between_members(atoms: Atoms) -> Sums:
+    """Compare all members with each other."""
+    sizes = np.diff(atoms.offsets)
+    bands = [
+        _summarise(band, np.append(0, np.cumsum(sizes[members])), atoms) for members, band in atoms.overlaps()
+    ]
+    return Sums(*np.concatenate(bands, axis=1))
+
+
+def _summarise(table: sparse.csr_array, row_offsets: Ints, atoms: Atoms) -> Floats:
+    table = table if table.has_sorted_indices else table.sorted_indices()
+    sums = np.zeros((len(row_offsets) - 1, atoms.n_members, len(Sums._fields)))
+    parts = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
+    _add_up(*parts, row_offsets, atoms.member_of_cluster, sums)
+    sums[..., 1] = sums[..., 0] * atoms.typical_sample_mass
+    return np.moveaxis(sums, 2, 0)
+
+
+@kernel
+def _add_up(
+    indptr: Ints, columns: Ints, cells: Floats, row_offsets: Ints, member_of: Ints, sums: Floats
+) -> None:
+    column_sum, best_f = np.zeros(len(member_of)), np.zeros(len(member_of))
+    for a in range(len(row_offsets) - 1):
+        first, last = indptr[row_offsets[a]], indptr[row_offsets[a + 1]]
+        for at in range(first, last):
+            column_sum[columns[at]] += cells[at]
+        for row in range(row_offsets[a], row_offsets[a + 1]):
+            start = indptr[row]
+            while start < indptr[row + 1]:
+                b, stop, size, largest = member_of[columns[start]], start, 0.0, 0.0
+                while stop < indptr[row + 1] and member_of[columns[stop]] == b:
+                    size, largest, stop = size + cells[stop], max(largest, cells[stop]), stop + 1
+                for at in range(start, stop):
+                    cell, column = cells[at], columns[at]
+                    sums[a, b, 2] += cell * cell
+                    sums[a, b, 5] += cell * np.log(cell)
+                    best_f[column] = max(best_f[column], 2 * cell / (size + column_sum[column]))
+                sums[a, b, 0] += size
+                sums[a, b, 3] += size * size
+                sums[a, b, 6] += size * np.log(size)
+                sums[a, b, 8] += largest
+                start = stop
+        for column in columns[first:last]:
+            size, b = column_sum[column], member_of[column]
+            if size > 0:
+                sums[a, b, 4] += size * size
+                sums[a, b, 7] += size * np.log(size)
+                sums[a, b, 9] += size * best_f[column]
+                column_sum[column] = best_f[column] = 0.0
