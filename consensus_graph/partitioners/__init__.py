@@ -1,0 +1,49 @@
+"""Graph partitioners behind one protocol. A new backend is one module and one line of `PARTITIONERS`."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from ..support.checks import check_choice
+from .base import Backend, Coarsening, EdgeBackend, Partitioner
+from .custom import Custom
+from .kahypar import KaHyPar
+from .leiden import Leiden
+from .linkage import Linkage
+from .metis import Metis
+from .spectral import Spectral
+
+PARTITIONERS: dict[str, type[Backend]] = {
+    backend.name: backend for backend in (Spectral, Metis, Leiden, Linkage, KaHyPar)
+}
+
+PartitionerLike: TypeAlias = str | Backend | Partitioner | Callable[..., Any]
+
+
+def as_backend(partitioner: PartitionerLike) -> Backend:
+    """The backend for a name, an object with a `partition` method, or a function."""
+    if isinstance(partitioner, Backend):
+        return partitioner
+    if isinstance(partitioner, type):
+        raise TypeError(
+            f"partitioner is the class {partitioner.__name__}. Pass an instance: {partitioner.__name__}()."
+        )
+    if not isinstance(partitioner, str) and (callable(partitioner) or hasattr(partitioner, "partition")):
+        return Custom(partitioner, max_edges=getattr(partitioner, "max_edges", EdgeBackend.max_edges))
+    check_choice("partitioner", partitioner, PARTITIONERS)
+    return PARTITIONERS[str(partitioner)]()
+
+
+__all__ = [
+    "PARTITIONERS",
+    "Backend",
+    "Coarsening",
+    "EdgeBackend",
+    "KaHyPar",
+    "Leiden",
+    "Linkage",
+    "Metis",
+    "Partitioner",
+    "PartitionerLike",
+    "Spectral",
+    "as_backend",
+]

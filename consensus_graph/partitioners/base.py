@@ -1,0 +1,154 @@
+"""The partitioner protocol, and the steps that all built-in backends share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..graphs import IncidenceGraph, WeightedGraph
+from ..graphs.coarsening import similar_groups
+from ..graphs.refinement import refine
+from ..support.arrays import Ints, renumber, size_ranks, spread
+from ..support.checks import check_count, check_positive, warn
+from ..support.seeds import Seed, as_generator
+
+# Grouping compares every incidence with every group; this many comparisons take about a second.
+_GROUPING_STEPS = 6e9
+
+
+class Partitioner(Protocol):
+    """Anything that labels a graph's vertices. A plain function with this signature will do too.
+
+    `random_state` is optional, and receives an integer. Two attributes are read if they exist:
+    ``takes_vertex_weights = True`` asks for the graph on atoms in place of samples, and
+    ``max_edges`` sets the size past which a factored graph is coarsened first.
+    """
+
+    def partition(
+        self, graph: WeightedGraph, n_clusters: int, *, random_state: int | None = None
+    ) -> ArrayLike: ...
+
+
+class Coarsening(NamedTuple):
+    """How a graph past the edge budget was shrunk."""
+
+    n_atoms: int
+    n_groups: int
+    refined: bool
+
+    def __str__(self) -> str:
+        return f"{self.n_atoms:,} atoms to {self.n_groups:,} groups{', refined' if self.refined else ''}"
+
+
+class Cut(NamedTuple):
+    labels: Ints
+    coarsening: Coarsening | None = None
+
+
+@dataclass(frozen=True)
+class Backend(ABC):
+    """A built-in partitioner. A subclass holds its options and implements `_split`."""
+
+    name: ClassVar[str]
+    exact_k: ClassVar[bool] = True
+    balanced: ClassVar[bool] = False
+    needs_k: ClassVar[bool] = True
+    takes_vertex_weights: ClassVar[bool] = True
+
+    def partition(
+        self, graph: WeightedGraph, n_clusters: int | None = None, *, random_state: Seed = None
+    ) -> Ints:
+        """Label the vertices from 0, largest group first. A sample without any label gets -1."""
+        if not isinstance(graph, WeightedGraph):
+            raise TypeError(
+                f"Expected a WeightedGraph, not {type(graph).__name__}. Use WeightedGraph.from_adjacency."
+            )
+        if n_clusters is not None or self.needs_k:
+            check_count("n_clusters", n_clusters)
+        if n_clusters is not None and n_clusters > graph.n_rows:
+            raise ValueError(
+                f"n_clusters={n_clusters} is more than the {graph.n_rows:,} vertices to be clustered."
+            )
+        compact = graph.at_atoms()
+        labels = renumber(self.cut(compact, n_clusters, as_generator(random_state)).labels)
+        labels = size_ranks(labels, compact.vertex_weight * (np.arange(len(labels)) < compact.n_rows))[labels]
+        if n_clusters is not None and (found := labels[: compact.n_rows].max() + 1) < n_clusters:
+            warn(f"{self.name} found {found} clusters, fewer than the {n_clusters} asked for.")
+        return (
+            labels
+            if graph.origin is None or compact is graph
+            else spread(labels, graph.origin.atom_vertices(), -1)
+        )
+
+    def cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
+        """Label the vertices of the graph exactly as it is given, and say what was done."""
+        if n_clusters is not None and (n_clusters == 1 or n_clusters >= graph.n_rows):
+            return Cut(graph.complete(np.arange(graph.n_rows) % n_clusters))
+        return self._cut(graph, n_clusters, rng)
+
+    def _cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
+        return Cut(self._split(graph, n_clusters, rng))
+
+    @abstractmethod
+    def _split(self, graph: WeightedGraph, n_clusters: int, rng: np.random.Generator) -> Ints:
+        """Label all vertices, with `n_clusters` between 1 and their number, both excluded."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EdgeBackend(Backend):
+    """A backend that needs explicit edges.
+
+    Parameters
+    ----------
+    max_edges : float
+        A factored graph with more edges is coarsened: similar samples are grouped, the contracted
+        graph is partitioned, and the labels are projected back. `math.inf` never coarsens.
+    refine : bool or None
+        Whether to finish by moving single vertices. By default, only after coarsening.
+    """
+
+    max_edges: float = 3_000_000
+    refine: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_edges != np.inf:
+            check_positive("max_edges", self.max_edges)
+
+    @property
+    def _imbalance(self) -> float | None:
+        """The excess over an equal share that refinement must keep to, if any."""
+        return None
+
+    def _cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
+        coarse, groups = self._coarsen(graph, n_clusters, rng)
+        is_refined = groups is not None if self.refine is None else self.refine
+        labels = self._split_coarse(coarse, n_clusters, rng)
+        if groups is None and not is_refined:
+            return Cut(labels)
+        labels = labels[: graph.n_rows] if groups is None else labels[groups]
+        if is_refined:
+            labels = refine(graph.row_side(), labels, self._imbalance)
+        coarsening = None if groups is None else Coarsening(graph.n_rows, coarse.n_rows, is_refined)
+        return Cut(graph.complete(labels), coarsening)
+
+    def _split_coarse(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Ints:
+        if n_clusters is not None and n_clusters >= graph.n_rows:
+            return graph.complete(np.arange(graph.n_rows))
+        return self._split(graph, n_clusters, rng)
+
+    def _fits(self, graph: IncidenceGraph) -> bool:
+        n_pairs = graph.n_vertices * (graph.n_vertices - 1) / 2
+        return n_pairs <= self.max_edges or graph.count_edges(self.max_edges) <= self.max_edges
+
+    def _coarsen(
+        self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator
+    ) -> tuple[WeightedGraph, Ints | None]:
+        if not isinstance(graph, IncidenceGraph) or self._fits(graph):
+            return graph, None
+        affordable = max(256, _GROUPING_STEPS / graph.incidence.n_entries)
+        n_groups = int(min(affordable, np.sqrt(min(self.max_edges, 1e12) / 3)))
+        n_groups = min(max(n_groups, 6 * (n_clusters or 1), 2), graph.n_rows)
+        groups = similar_groups(graph, n_groups, rng)
+        return graph.merge_rows(groups), groups

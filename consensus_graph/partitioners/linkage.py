@@ -1,0 +1,64 @@
+"""Hierarchical clustering of a graph."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..graphs import WeightedGraph
+from ..graphs.agglomeration import LINKAGES, Merges, agglomerate
+from ..support.arrays import Floats, Ints, spread
+from ..support.checks import check_choice
+from ..support.seeds import Seed, as_generator
+from .base import Cut, EdgeBackend
+
+
+@dataclass(frozen=True)
+class Linkage(EdgeBackend):
+    """Merge the most similar groups until k are left. Of a bipartite graph, the sample side is used.
+
+    Parameters
+    ----------
+    method : {"average", "single", "complete"}
+    max_edges, refine
+        See `EdgeBackend`.
+    """
+
+    name: ClassVar[str] = "linkage"
+    method: str = "average"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("linkage", self.method, LINKAGES)
+
+    def tree(self, graph: WeightedGraph, *, random_state: Seed = None) -> Floats:
+        """The whole hierarchy as a SciPy linkage matrix, with heights of 1 − similarity.
+
+        Identical samples join at height 0, and so do those that coarsening grouped. Similarities
+        above 1 are scaled down to it.
+        """
+        compact = graph.at_atoms()
+        coarse, groups = self._coarsen(compact.row_side(), None, as_generator(random_state))
+        groups = np.arange(compact.n_rows) if groups is None else groups
+        if graph.origin is not None and compact is not graph:
+            groups = spread(groups, graph.origin.ensemble.atoms.of_sample, -1)
+        left, right, similarity = self._merges(coarse)
+
+        leaves, unlabelled = np.flatnonzero(groups >= 0), np.flatnonzero(groups < 0)
+        first = leaves[np.unique(groups[leaves], return_index=True)[1]]
+        twins = np.setdiff1d(leaves, first, assume_unique=True)
+        heights = np.concatenate(
+            [0.0 * twins, 1 - similarity / similarity.max(initial=1), 1.0 + 0 * unlabelled]
+        )
+        left = np.concatenate([first[groups[twins]], first[left], np.full(len(unlabelled), first[0])])
+        return Merges(left, np.concatenate([twins, first[right], unlabelled]), 1 - heights).to_scipy(heights)
+
+    def _cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
+        labels, coarsening = super()._cut(graph.row_side(), n_clusters, rng)
+        return Cut(graph.complete(labels), coarsening)
+
+    def _split(self, graph: WeightedGraph, n_clusters: int, rng: np.random.Generator) -> Ints:
+        return self._merges(graph).cut(n_clusters)
+
+    def _merges(self, graph: WeightedGraph) -> Merges:
+        return agglomerate(graph.to_sparse(), graph.vertex_weight, self.method)
