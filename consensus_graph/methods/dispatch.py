@@ -1,0 +1,184 @@
+"""`consensus`: check the request, settle the number of clusters, and run the method."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..hypergraph import DEFAULT_MISSING, Hypergraph, Weights, as_hypergraph
+from ..metrics import Measure, pairwise
+from ..metrics.formulas import as_measure
+from ..partitioners import PartitionerLike
+from ..support.arrays import ratio, renumber, size_ranks
+from ..support.checks import check_count, warn
+from ..support.seeds import Seed, as_generator
+from ..support.threads import threads
+from .auto import Auto
+from .base import GraphMethod, Method, Solution
+from .registry import MethodLike, as_method
+from .result import ConsensusResult
+
+ClusterCount: TypeAlias = int | Iterable[int] | None
+
+_TRANSPOSED = "The table looks transposed: it must have one row per sample and one column per partition."
+
+
+def consensus(
+    labels: Any,
+    n_clusters: ClusterCount = None,
+    *,
+    method: MethodLike | Sequence[MethodLike] = "auto",
+    partitioner: PartitionerLike | None = None,
+    select_by: str | Measure | None = None,
+    partition_weight: Weights = None,
+    sample_weight: Weights = None,
+    missing: Any = DEFAULT_MISSING,
+    random_state: Seed = None,
+    n_jobs: int | None = -1,
+) -> ConsensusResult:
+    """Combine many partitions of the same samples into one.
+
+    Parameters
+    ----------
+    labels : array or data frame of shape (n_samples, n_partitions), dict or list of partitions, or Hypergraph
+        Labels are any hashable values. -1, NaN, None and the empty string mean "no label".
+    n_clusters : int, or a range or list to choose from, optional
+        By default it is chosen, and the result's `k_scores` shows how.
+    method : name, Method or function, or a list of those
+        Of a list, the result that agrees best with the members is kept (the supra-consensus).
+    partitioner : name, backend or function, optional
+        For the graph methods, in place of their default.
+    select_by : name of a measure, default: ANMI
+        What decides between a list of methods.
+    partition_weight, sample_weight, missing
+        See `Hypergraph.from_labels`.
+    random_state : int or Generator, optional
+    n_jobs : int or None
+        Threads for large inputs; -1 is all cores. It never changes the answer.
+
+    Examples
+    --------
+    >>> labels = {"a": [1, 1, 1, 2, 2], "b": ["x", "x", "y", "y", "z"], "c": [0, 0, 1, 1, 1]}
+    >>> consensus(labels, 2, random_state=0).labels
+    array([1, 1, 0, 0, 0])
+    """
+    methods, rng = _methods(method, partitioner), as_generator(random_state)
+    if select_by is not None and not isinstance(method, list | tuple):
+        raise ValueError("select_by chooses between methods. Pass a list of methods, or leave it out.")
+    measure = as_measure("nmi" if select_by is None else select_by)
+    with threads(n_jobs):
+        weights = {"partition_weight": partition_weight, "sample_weight": sample_weight}
+        ensemble = as_hypergraph(labels, missing=missing, **weights)
+        choices = _choices(n_clusters, ensemble)
+        if hasattr(labels, "shape") and _looks_transposed(ensemble):
+            warn(f"{_TRANSPOSED} If it is right as it is, pass Hypergraph.from_labels(labels).")
+        if not isinstance(method, list | tuple):
+            results = [_run(methods[0], ensemble, choices, rng)]
+        else:
+            # Each method gets the seed that it would have had alone.
+            results = [_run(each, ensemble, choices, copy.deepcopy(rng)) for each in methods]
+            results = [_best_of(results, measure)]
+    (result,) = results
+    if choices is not None and result.n_clusters < choices[0]:
+        few_atoms = f" The ensemble tells only {result.ensemble.n_atoms} kinds of sample apart."
+        hint = (
+            few_atoms if result.ensemble.n_atoms < choices[0] else " The method 'auto' always finds as many."
+        )
+        warn(
+            f"{result.method} found {result.n_clusters} clusters, fewer than the {choices[0]} asked "
+            f"for.{hint}"
+        )
+    return result
+
+
+def _methods(method: MethodLike | Sequence[MethodLike], partitioner: PartitionerLike | None) -> list[Method]:
+    if not isinstance(method, list | tuple):
+        return [as_method(method, partitioner)]  # type: ignore[arg-type]
+    if not method:
+        raise ValueError("method is an empty list. Name at least one method.")
+    methods = [as_method(each) for each in method]
+    if not any(isinstance(each, GraphMethod) for each in methods):
+        as_method(methods[0], partitioner)
+    return [as_method(each, partitioner) if isinstance(each, GraphMethod) else each for each in methods]
+
+
+def _choices(n_clusters: ClusterCount, ensemble: Hypergraph) -> list[int] | None:
+    """The allowed numbers of clusters, in rising order."""
+    if n_clusters is None:
+        return None
+    choices = (
+        list(n_clusters) if np.iterable(n_clusters) and not isinstance(n_clusters, str) else [n_clusters]
+    )
+    if not choices:
+        raise ValueError(
+            f"n_clusters={n_clusters!r} is empty. Pass a number, or a range such as range(2, 11)."
+        )
+    for choice in choices:
+        check_count("n_clusters", choice)
+    if not (possible := sorted({int(k) for k in np.array(choices) if k <= ensemble.n_samples})):
+        hint = _TRANSPOSED if ensemble.n_partitions > ensemble.n_samples else "Ask for fewer."
+        raise ValueError(f"n_clusters={n_clusters!r} is more than the {ensemble.n_samples:,} samples. {hint}")
+    return possible
+
+
+def _looks_transposed(ensemble: Hypergraph) -> bool:
+    """Whether a wide table's rows are much more like each other, as partitions, than its columns are."""
+    if ensemble.n_samples < 3 or ensemble.n_partitions < max(30, 3 * ensemble.n_samples):
+        return False
+    columns = np.unique(np.linspace(0, ensemble.n_partitions - 1, 200).astype(int))
+    picked = [ensemble.partitions[column] for column in columns]
+    corner = np.array(
+        [np.append(each.cluster_names.to_numpy(object), None)[each.labels[:50]] for each in picked]
+    )
+
+    def likeness(table: np.ndarray) -> float:
+        if pd.isna(table).all():
+            return 0.0
+        values = pairwise(Hypergraph.from_labels(table, missing=()), "adjusted_rand").to_numpy()
+        return float(np.median(np.nan_to_num(values[np.triu_indices(len(values), 1)])))
+
+    return likeness(corner) > max(0, likeness(corner.T[:, ::4])) + 0.15
+
+
+def _run(
+    method: Method, ensemble: Hypergraph, choices: list[int] | None, rng: np.random.Generator
+) -> ConsensusResult:
+    k_scores, solution = None, None
+    n_clusters: Any = choices[0] if choices else None
+    if (len(choices) > 1) if choices else method.needs_k:
+        solution, k_scores = Auto().choose(ensemble, choices, rng)
+        n_clusters = int(k_scores.idxmax())
+    if method.parts_atoms(ensemble):
+        ensemble = ensemble.unmerged()
+    if solution is None or not isinstance(method, Auto):
+        solution = _solve(method, ensemble, n_clusters, rng)
+    return ConsensusResult(ensemble, method, _largest_first(solution, ensemble), k_scores)
+
+
+def _solve(method: Method, ensemble: Hypergraph, n_clusters: Any, rng: np.random.Generator) -> Solution:
+    n_atoms = ensemble.n_atoms
+    if n_clusters is None and ensemble.atoms.n_members == 1:
+        n_clusters = n_atoms
+    if n_clusters is not None and (n_clusters == 1 or n_clusters >= n_atoms):
+        labels = np.arange(n_atoms) % n_clusters
+        return Solution(labels, objective=method.evaluate(ensemble, labels))
+    return method.solve(ensemble, n_clusters, rng)
+
+
+def _largest_first(solution: Solution, ensemble: Hypergraph) -> Solution:
+    labels = renumber(solution.labels)
+    ranks = size_ranks(labels, ensemble.atoms.mass)
+    membership = solution.membership
+    if membership is not None:
+        membership = membership[:, np.flatnonzero(np.bincount(solution.labels))[np.argsort(ranks)]]
+        membership = ratio(membership, membership.sum(axis=1, keepdims=True))
+    return solution._replace(labels=ranks[labels], membership=membership)
+
+
+def _best_of(results: list[ConsensusResult], measure: Measure) -> ConsensusResult:
+    names = ["/".join(filter(None, [result.method, result.partitioner])) for result in results]
+    scores = pd.Series([result.score(measure) for result in results], index=names, name="score")
+    return replace(results[scores.argmin() if measure.is_distance else scores.argmax()], method_scores=scores)

@@ -1,0 +1,23 @@
+"""Evidence accumulation.
+
+A. Fred and A. K. Jain, "Data clustering using evidence accumulation", ICPR 2002.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..graphs import WeightedGraph, coassociation_graph
+from ..hypergraph import Hypergraph
+from ..partitioners import PartitionerLike
+from .base import GraphMethod
+
+
+@dataclass(frozen=True)
+class EAC(GraphMethod):
+    """Cluster the co-association graph hierarchically, by average linkage unless told otherwise."""
+
+    name: ClassVar[str] = "eac"
+    partitioner: PartitionerLike = "linkage"
+
+    def graph(self, ensemble: Hypergraph) -> WeightedGraph:
+        return coassociation_graph(ensemble, atoms=True)

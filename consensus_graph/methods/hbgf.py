@@ -1,0 +1,21 @@
+"""HBGF.
+
+X. Z. Fern and C. E. Brodley, "Solving cluster ensemble problems by bipartite graph partitioning", ICML 2004.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..graphs import WeightedGraph, bipartite_graph
+from ..hypergraph import Hypergraph
+from .base import GraphMethod
+
+
+@dataclass(frozen=True)
+class HBGF(GraphMethod):
+    """Partition samples and clusters together. Published with `spectral` and with `metis`."""
+
+    name: ClassVar[str] = "hbgf"
+
+    def graph(self, ensemble: Hypergraph) -> WeightedGraph:
+        return bipartite_graph(ensemble, atoms=True)

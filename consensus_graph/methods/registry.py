@@ -1,0 +1,52 @@
+"""The methods by name. A new method is one module and one line here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from ..partitioners import PartitionerLike
+from ..support.checks import check_choice
+from .auto import Auto
+from .base import GraphMethod, Method
+from .custom import CustomMethod
+from .eac import EAC
+from .hbgf import HBGF
+from .locally_weighted import LWEA, LWGP
+from .strehl_ghosh import CSPA, HGPA, MCLA
+
+_BUILT_IN: list[type[Method]] = [
+    Auto,
+    CSPA,
+    HGPA,
+    MCLA,
+    HBGF,
+    EAC,
+    LWEA,
+    LWGP,
+]
+METHODS = {method.name: method for method in _BUILT_IN}
+
+MethodLike: TypeAlias = str | Method | Callable[..., Any]
+
+
+def as_method(method: MethodLike, partitioner: PartitionerLike | None = None) -> Method:
+    """The method for a name, an instance or a function, with the given partitioner."""
+    if isinstance(method, type):
+        raise TypeError(f"method is the class {method.__name__}. Pass an instance: {method.__name__}().")
+    if isinstance(method, Method):
+        chosen = method
+    elif callable(method):
+        chosen = CustomMethod(method)
+    else:
+        check_choice("method", method, METHODS)
+        chosen = METHODS[method]()
+    if partitioner is None:
+        return chosen
+    if not isinstance(chosen, GraphMethod):
+        takers = ", ".join(name for name, kind in METHODS.items() if issubclass(kind, GraphMethod))
+        raise ValueError(
+            f"The method {chosen.name!r} takes no partitioner. Leave it out, or choose from: {takers}."
+        )
+    if chosen.partitioner != type(chosen).partitioner:
+        raise ValueError(f"The partitioner is given twice: in {chosen!r} and as partitioner=. Give it once.")
+    return replace(chosen, partitioner=partitioner)

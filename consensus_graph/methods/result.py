@@ -1,0 +1,208 @@
+"""The result of `consensus`, and what can be learnt from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .. import metrics
+from ..graphs import WeightedGraph
+from ..graphs.factored import strongest_group
+from ..hypergraph import Hypergraph
+from ..metrics.ensembles import member_mean
+from ..metrics.formulas import as_measure
+from ..metrics.sums import Sums, sums_against
+from ..partitioners import Coarsening
+from ..support.arrays import Floats, Ints, ratio
+from ..support.memory import require_dense
+from .base import Method, Solution
+from .prediction import predict
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConsensusResult:
+    """A consensus partition. Everything but the labels is computed when it is first asked for.
+
+    Attributes
+    ----------
+    ensemble : Hypergraph
+    settings : Method
+        The method with all its options.
+    solution : Solution
+        The answer by atom.
+    k_scores : pandas.Series or None
+        If the number of clusters was chosen, the score of each that was considered.
+    method_scores : pandas.Series or None
+        If several methods were given, the score of each.
+    """
+
+    ensemble: Hypergraph
+    settings: Method
+    solution: Solution
+    k_scores: pd.Series | None = None
+    method_scores: pd.Series | None = None
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each sample's cluster, from 0 with the largest first; -1 if no member labels it."""
+        return self.ensemble.atoms.to_samples(self.solution.labels)
+
+    @cached_property
+    def n_clusters(self) -> int:
+        return int(self.solution.labels.max()) + 1
+
+    @property
+    def method(self) -> str:
+        return self.settings.name
+
+    @property
+    def partitioner(self) -> str | None:
+        """The name of the backend, if the method uses one."""
+        backend = self.settings.backend
+        return None if backend is None else backend.name
+
+    @property
+    def coarsening(self) -> Coarsening | None:
+        """How the graph was shrunk before it was cut, if it was."""
+        return self.solution.coarsening
+
+    @property
+    def objective(self) -> float | None:
+        """The value of the criterion that the method optimises, if it has one."""
+        return self.solution.objective
+
+    @cached_property
+    def graph(self) -> WeightedGraph:
+        """The graph that was cut; the co-association for methods that cut none."""
+        return self.settings.graph(self.ensemble).at_samples()
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The share of its members' votes that each sample's own cluster gets, from 0 to 1.
+
+        It shrinks where few members label the sample, to about a half for one of many.
+        """
+        atoms, labels = self.ensemble.atoms, self.solution.labels
+        n_votes = atoms.incidence.dot(atoms.cluster_weight)
+        if self.solution.membership is None:
+            support = atoms.incidence.own(self._votes, labels) / n_votes
+        else:
+            support = self.solution.membership[np.arange(atoms.n_atoms), labels]
+        evidence = n_votes / (n_votes + 1) * (atoms.n_members + 1) / atoms.n_members
+        return atoms.to_samples(np.clip(support * evidence, 0, 1).round(12), fill=0)
+
+    @cached_property
+    def membership(self) -> Floats:
+        """The (n_samples, n_clusters) degrees of membership. A row sums to 1, and is largest at its label.
+
+        They are the method's own if it has any, and otherwise the shares of the members' votes.
+        The row of a sample without any label is zero.
+        """
+        atoms, shares = self.ensemble.atoms, self.solution.membership
+        require = "The membership matrix", "Use labels and confidence, which need no such matrix."
+        require_dense(max(self.ensemble.n_samples, atoms.n_clusters), self.n_clusters, *require, copies=3)
+        shares = atoms.incidence.dot(self._votes.T.toarray()) if shares is None else shares.copy()
+        # A method may overrule the votes, for the sake of balance or of a small cluster.
+        rows = np.flatnonzero(shares.argmax(axis=1) != self.solution.labels)
+        shares[rows, self.solution.labels[rows]] = shares[rows].max(axis=1) * (1 + 1e-12)
+        return atoms.to_samples(ratio(shares, shares.sum(axis=1, keepdims=True)), fill=0)
+
+    @cached_property
+    def anmi(self) -> float:
+        """The average normalised mutual information with the members."""
+        return self.score("nmi")
+
+    @cached_property
+    def agreement(self) -> pd.Series:
+        """The NMI with each member, on the samples that it labels."""
+        ensemble = self.ensemble
+        if not ensemble.partition_weight.all():
+            return metrics.against(self.labels, ensemble).rename("agreement")
+        values = as_measure("nmi")(self._sums)[ensemble.atoms.of_partition]
+        return pd.Series(values, index=ensemble.partition_names, name="agreement")
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        """Each cluster's size, mean confidence and cohesion: how often the members join its pairs."""
+        atoms, labelled = self.ensemble.atoms, self.labels >= 0
+
+        def pairs(counts: sparse.csr_array, weight: Floats) -> Floats:
+            return np.maximum(counts.power(2) @ weight - atoms.typical_sample_mass * (counts @ weight), 0)
+
+        joined = pairs(self.overlap, atoms.cluster_weight)
+        cohesion = ratio(joined, pairs(atoms.by_member(self.overlap), atoms.member_weight), 1)
+        size = np.bincount(self.labels[labelled])
+        confidence = np.bincount(self.labels[labelled], self.confidence[labelled]) / size
+        columns = {"size": size, "cohesion": np.minimum(cohesion, 1), "confidence": confidence}
+        return pd.DataFrame(columns).rename_axis("cluster")
+
+    @cached_property
+    def composition(self) -> pd.DataFrame:
+        """One row per input cluster, under the consensus cluster that holds most of it.
+
+        `purity` is the share of the input cluster that lies there, and `coverage` the share of the
+        consensus cluster that it makes up.
+        """
+        ensemble, atoms = self.ensemble, self.ensemble.atoms
+        home = strongest_group(self.overlap)
+        shared = self.overlap.sorted_indices()[home, np.arange(atoms.n_clusters)]
+        used = np.flatnonzero(atoms.of_partition >= 0)
+        members = atoms.of_partition[used]
+        edges = np.concatenate([np.arange(*atoms.offsets[member : member + 2]) for member in members])
+        table = {
+            "cluster": home[edges],
+            "partition": ensemble.partition_names[used]
+            .to_flat_index()
+            .repeat(np.diff(atoms.offsets)[members]),
+            "label": pd.Series([label for at in used for label in ensemble.cluster_names[at]], dtype=object),
+            "size": atoms.cluster_count[edges].astype(np.int64),
+            "purity": (shared / atoms.cluster_size)[edges],
+            "coverage": (shared / np.bincount(self.solution.labels, atoms.mass)[home])[edges],
+        }
+        return pd.DataFrame(table).sort_values(
+            ["cluster", "coverage"], ascending=[True, False], ignore_index=True
+        )
+
+    @cached_property
+    def overlap(self) -> sparse.csr_array:
+        """The mass that each consensus cluster (row) shares with each vertex of `cluster_graph` (column)."""
+        atoms = self.ensemble.atoms
+        return atoms.incidence.count(self.solution.labels, atoms.mass)
+
+    def score(self, measure: str | metrics.Measure) -> float:
+        """The mean of a measure over the members, each by its weight and the samples that it labels."""
+        return float(member_mean(as_measure(measure), self._sums, self.ensemble.atoms))
+
+    def predict(self, labels: Any) -> Ints:
+        """Assign new label rows, of shape (n_new, n_partitions), to the consensus clusters.
+
+        Columns of a data frame are matched by name. Missing and unseen labels cast no vote, and a
+        row with nothing else gets -1. A row that the ensemble holds gets the label that it has there.
+        """
+        return predict(self.ensemble, self.solution.labels, labels)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The label and confidence of each sample, by name."""
+        return pd.DataFrame(
+            {"label": self.labels, "confidence": self.confidence}, index=self.ensemble.sample_names
+        )
+
+    @cached_property
+    def _sums(self) -> Sums:
+        return sums_against(self.overlap, self.ensemble.atoms)
+
+    @cached_property
+    def _votes(self) -> sparse.csr_array:
+        """Each input cluster splits its vote by precision times recall, which is fair to small clusters."""
+        atoms = self.ensemble.atoms
+        fit = sparse.diags_array(1 / np.bincount(self.solution.labels, atoms.mass)) @ self.overlap.power(2)
+        return sparse.csr_array(fit @ sparse.diags_array(ratio(atoms.cluster_weight, fit.sum(axis=0))))
+
+    def __repr__(self) -> str:
+        how = "/".join(filter(None, [self.method, self.partitioner]))
+        return f"ConsensusResult({self.ensemble.n_samples:,} samples, {self.n_clusters:,} clusters, {how}, ANMI {self.anmi:.3f})"

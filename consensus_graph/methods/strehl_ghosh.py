@@ -1,0 +1,54 @@
+"""CSPA, HGPA and MCLA.
+
+A. Strehl and J. Ghosh, "Cluster ensembles: a knowledge reuse framework for combining multiple
+partitions", Journal of Machine Learning Research 3, 2002.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..graphs import WeightedGraph, clique_graph, cluster_graph, coassociation_graph
+from ..hypergraph import Hypergraph, indicator
+from ..support.arrays import Ints
+from .base import GraphMethod
+
+
+@dataclass(frozen=True)
+class CSPA(GraphMethod):
+    """Partition the co-association graph. Published with `metis`."""
+
+    name: ClassVar[str] = "cspa"
+
+    def graph(self, ensemble: Hypergraph) -> WeightedGraph:
+        return coassociation_graph(ensemble, atoms=True)
+
+
+@dataclass(frozen=True)
+class HGPA(GraphMethod):
+    """Partition the hypergraph: itself with `kahypar`, as published, and otherwise its clique expansion."""
+
+    name: ClassVar[str] = "hgpa"
+
+    def graph(self, ensemble: Hypergraph) -> WeightedGraph:
+        return clique_graph(ensemble, atoms=True)
+
+
+@dataclass(frozen=True)
+class MCLA(GraphMethod):
+    """Partition the clusters into meta-clusters, which compete for the samples. Published with `metis`.
+
+    A sample joins the meta-cluster in which the largest share of clusters holds it. The paper
+    breaks ties at random; here the first meta-cluster wins.
+    """
+
+    name: ClassVar[str] = "mcla"
+
+    def graph(self, ensemble: Hypergraph) -> WeightedGraph:
+        return cluster_graph(ensemble)
+
+    def to_atoms(self, ensemble: Hypergraph, vertex_labels: Ints) -> Ints:
+        weight = ensemble.atoms.cluster_weight
+        collapsed = indicator(vertex_labels, weight / np.bincount(vertex_labels, weight)[vertex_labels])
+        return ensemble.atoms.incidence.best(collapsed)[0]
