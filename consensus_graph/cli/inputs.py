@@ -87,6 +87,7 @@ def reading_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_inputs(files: tuple[str, ...], example: bool, **arguments: Any) -> Any:
         options = _library_options({name: arguments.pop(name) for name in _READING_OPTIONS})
+        options["n_jobs"] = arguments.get("n_jobs", -1)
         inputs = Inputs(_files_to_read(files, example), example, options, arguments.get("output"))
         return command(inputs=inputs, **arguments)
 

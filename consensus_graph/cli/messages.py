@@ -17,7 +17,6 @@ _KEYWORDS_AS_OPTIONS = {
     "columns=": "--columns ",
     "truth=": "--truth ",
     "missing=[]": "--missing ''",
-    "missing=()": "--missing ''",
     "missing=[-1]": "--missing -1",
     "missing=": "--missing ",
     "delimiter=": "--delimiter ",

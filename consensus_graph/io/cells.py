@@ -127,9 +127,12 @@ class Column:
 
     def is_empty(self, rows: Any = slice(None)) -> NDArray[np.bool_]:
         """Mark which of the rows have nothing in this column."""
-        values = self.values[self.codes[rows]] if self.variety > 0.5 else self.values
-        empty = np.isnan(values) if self.is_parsed else values == ""
-        return empty if self.variety > 0.5 else empty[self.codes[rows]]
+        codes = self.codes[rows]
+        return np.isnan(self.values[codes]) if self.is_parsed else codes == self._code_of_empty
+
+    @cached_property
+    def _code_of_empty(self) -> int:
+        return -1 if all(self.values) else int(np.argmax(self.values == ""))
 
     def take(self, rows: Any) -> Column:
         """Keep some rows, and only the values that they use."""

@@ -11,9 +11,10 @@ import charset_normalizer
 
 from consensus_graph.io.cells import Grid
 from consensus_graph.io.options import ReadOptions
-from consensus_graph.io.regular import read_regular
 from consensus_graph.io.rows import HEAD_ROWS, Row, grid_from_rows
 
+# Below this size, the csv module has finished before numba has started.
+_LARGE_BYTES = 2_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Commas come after tabs and semicolons, between which they may be decimal marks.
 _DELIMITERS = "\t;,|"
@@ -32,12 +33,17 @@ def read_delimited(data: bytes, options: ReadOptions, *, features: bool) -> Grid
         raise ValueError(f"The delimiter must be one plain character, 'tab' or 'space', not {delimiter!r}.")
     rows = _rows(data, delimiter)
     head = list(islice(rows, HEAD_ROWS))
-    is_long = len(head) == HEAD_ROWS and not options.get("transpose")
-    grid = read_regular(data, delimiter, head, options, features=features) if is_long else None
-    return grid or grid_from_rows([*head, *rows], options, features=features)
+    if len(data) >= _LARGE_BYTES and len(head) == HEAD_ROWS and not options.get("transpose"):
+        from consensus_graph.io.regular import read_regular
+
+        if grid := read_regular(data, delimiter, head, options, features=features):
+            return grid
+    return grid_from_rows([*head, *rows], options, features=features)
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return data
     if encoding is None:
         # Every encoding that fits is kept, since scores for "mess" mean little on ids and numbers.
         fits = charset_normalizer.from_bytes(

@@ -15,6 +15,7 @@ from consensus_graph.io.formats import Source, read_grid, source_name
 from consensus_graph.io.joining import join
 from consensus_graph.io.options import ReadOptions
 from consensus_graph.io.sheets import Sheet, listed, sheet_from_grid
+from consensus_graph.support.threads import threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,11 @@ def read_features(source: Source | Sequence[Source], **options: Unpack[ReadOptio
 
 
 def read_table(
-    source: Source | Sequence[Source], *, features: bool = False, **options: Unpack[ReadOptions]
+    source: Source | Sequence[Source],
+    *,
+    features: bool = False,
+    n_jobs: int | None = -1,
+    **options: Unpack[ReadOptions],
 ) -> Table:
     """Read labels or features, with the truth column apart from them.
 
@@ -88,6 +93,8 @@ def read_table(
         Several sources are joined by sample id.
     features : bool
         Read numbers in place of labels.
+    n_jobs : int, optional
+        Threads for reading a large text file; all cores by default.
     columns : str or list of str, optional
         The columns to use, by name or by a pattern such as ``"leiden_*"``.
         Columns without a heading are named by position, from ``"1"``.
@@ -118,7 +125,7 @@ def read_table(
     names = [source_name(each) for each in sources]
     sheets = []
     for name, each in zip(names, sources, strict=True):
-        with _blaming(name):
+        with threads(n_jobs), _blaming(name):
             sheets.append(
                 sheet_from_grid(read_grid(each, options, features=features), options, features=features)
             )
@@ -217,7 +224,9 @@ def _truth(sheets: list[Sheet], samples: pd.Index, options: ReadOptions) -> pd.S
         return None
     markers = values.missing_markers(options.get("missing"))
     found = [
-        pd.Series(values.to_labels(sheet.columns[sheet.names.index(name)], markers), _index(sheet), name=name)
+        pd.Series(
+            values.to_classes(sheet.columns[sheet.names.index(name)], markers), _index(sheet), name=name
+        )
         for sheet in sheets
         if name in sheet.names
     ]

@@ -12,6 +12,8 @@ from consensus_graph.io.cells import Column, Grid, is_word
 from consensus_graph.io.headers import id_columns, is_header
 from consensus_graph.io.options import ReadOptions
 
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -133,7 +135,17 @@ def _checked_ids(sheet: Sheet, position: int) -> pd.Index:
             f"The id {repeated!r} in {sheet.place(again)} is a duplicate of that in "
             f"{sheet.place(ids == repeated)}. {way_out}"
         )
+    _refuse_footer(sheet.without([position]), first_id=ids[0], last_id=ids[-1])
     return ids
+
+
+def _refuse_footer(sheet: Sheet, first_id: str, last_id: str) -> None:
+    is_note = " " in last_id and " " not in first_id and all(column.is_empty(-1) for column in sheet.columns)
+    if is_note or last_id.casefold().rstrip(":") in _TOTALS:
+        raise ValueError(
+            f"The last row, {last_id!r} in {sheet.unit} {sheet.lines[-1]}, looks like a total or a note. "
+            "Delete it, or give it another id if it is a sample."
+        )
 
 
 def listed(names: list[str], limit: int = 8) -> str:

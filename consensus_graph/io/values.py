@@ -40,7 +40,7 @@ def to_labels(column: Column, markers: set[int | str] | None) -> pd.Categorical:
     absent = (MISSING if any(map(is_word, texts)) else MISSING_AMONG_NUMBERS) | (markers or set())
     labels = [as_label(text) for text in texts]
     if markers is not None and -1 not in markers:
-        # Spelled with a minus sign, it stays a label wherever the table goes, without `missing` being repeated.
+        # With a true minus sign it stays a label wherever the table goes, and `missing` need not follow.
         labels = ["−1" if label == -1 else label for label in labels]
     present = sorted(set(labels) - absent, key=lambda label: (isinstance(label, str), label))
     code_of = {label: code for code, label in enumerate(present)}
@@ -48,6 +48,12 @@ def to_labels(column: Column, markers: set[int | str] | None) -> pd.Categorical:
         [code_of.get(label, -1) for label in labels], dtype=np.min_scalar_type(-1 - len(present))
     )
     return pd.Categorical.from_codes(codes.take(column.codes), pd.Index(present), validate=False)
+
+
+def to_classes(column: Column, markers: set[int | str] | None) -> pd.Categorical:
+    """Read a column of known classes, where -1 and 1 alone are the two classes of a binary problem."""
+    classes = to_labels(column, markers)
+    return to_labels(column, set()) if set(classes.categories) == {-1, 1} else classes
 
 
 def refuse_measurements(name: str, column: Column) -> None:

@@ -63,9 +63,8 @@ def time_command(*arguments, repeats=5, **environment):
 def main(n_samples):
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder, "labels.csv"), Path(folder, "consensus.csv")
-        print(
-            f"| {n_samples:,} × 20 CSV | pandas.read_csv | Read | Write | Both / pandas |\n|---|---|---|---|---|"
-        )
+        print(f"| {n_samples:,} × 20 CSV | pandas.read_csv | Read | Write | Both / pandas |")
+        print("|---|---|---|---|---|")
         for name, table, index in tables(n_samples):
             table.to_csv(path, index=index)
             peer, read, write = time_table(path, output)

@@ -10,8 +10,14 @@ import pandas as pd
 import pytest
 
 import consensus_graph as cg
+from consensus_graph.io import delimited
 
 NAMES = ["kmeans", "ward", "leiden"]
+
+
+@pytest.fixture(autouse=True)
+def long_tables_take_the_fast_way(monkeypatch):
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
 
 
 def cells(frame):
@@ -24,7 +30,7 @@ def read(text, **options):
 
 @pytest.fixture(params=[12, 450], ids=["short", "long"])
 def clean(request):
-    """A table short enough for the csv module, and one long enough for pandas."""
+    """A table short enough for the csv module, and one long enough for the scanner."""
     rng = np.random.default_rng(0)
     labels = rng.integers(0, 2, (request.param, 3))
     ids = ["007", "Zoë", *(f"s{number}" for number in range(2, request.param))]
@@ -147,7 +153,7 @@ def test_missing_extra_says_what_to_install(clean, monkeypatch):
         cg.read_labels(io.BytesIO(data))
 
 
-@pytest.mark.parametrize("name", ["é", "×", "€", "Müller", "µ°", "’"])
+@pytest.mark.parametrize("name", ["é", "×", "€", "Müller", "µ°", "–"])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_short_texts_keep_their_accents(name, encoding):
     data = f"id,a\n{name}0,1\n€1,1\n".encode(encoding)
@@ -182,7 +188,8 @@ def test_columns_by_pattern_and_truth():
     assert list(table.frame) == ["leiden_0.5", "leiden_1"]
     assert table.truth.to_dict() == {f"AAC-{row}": "TB"[row % 2] for row in range(12)}
     assert table.summary == (
-        "Read 12 samples × 2 partitions from input (header in line 1, ids from column 1, truth from 'cell_type')."
+        "Read 12 samples × 2 partitions from input "
+        "(header in line 1, ids from column 1, truth from 'cell_type')."
     )
     assert list(read(METADATA, columns="sample, leiden_1")) == ["sample", "leiden_1"]
     assert list(read(METADATA, columns=["*_type", "leiden_1"], truth="cell_type")) == ["leiden_1"]
@@ -206,6 +213,8 @@ def test_columns_by_pattern_and_truth():
         ("a,b,c\n1,1,1\na,b,c\n1,2,1\n", {}, "header comes again in line 3"),
         ("2,3,4\n0,0,0\n1,3,1\n0,0,1\n1,3,0\n", {}, "header or a sample"),
         ("0,1\n0,1\n1,0\n1,0\n", {}, "header or a sample"),
+        ("id,a\nx,1\ny,1\nTotal,2\n", {}, "line 4, looks like a total"),
+        ("id,a\nx,1\ny,1\nMade in May,\n", {}, "line 4, looks like a total or a note"),
         ("id,a,a\nx,1,1\ny,1,1\n", {}, "2 columns are named 'a'"),
         ("id\nx\ny\n", {}, "No column is left"),
         ("a,b\0\n1,1\n", {}, "neither text"),

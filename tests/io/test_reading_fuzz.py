@@ -11,6 +11,7 @@ import pytest
 
 import consensus_graph as cg
 from consensus_graph.io import delimited
+from consensus_graph.support import threads
 
 PIECES = [*',;\t "\n\r|#.-01a', "\r\n", "NA", "id", "1,5", "é", "\0", "\x0b", "\u2028", '""', "1e+99", "sep="]
 OPTIONS = [{}, {}, {}, {"transpose": True}, {"header": True}, {"header": False}, {"id_column": False}]
@@ -18,6 +19,7 @@ OPTIONS = [{}, {}, {}, {"transpose": True}, {"header": True}, {"header": False},
 
 def random_table(rng, n_rows):
     kinds = [["0", "1", "2"], ["T", "B", "NK cell"], ["1.5", "2.25", "-3.0", ""], ["1", "2", ""]]
+    kinds += [['"a,b"', '"c""d"', '"e" ', "e", '""'], [f"cluster_number_{number}" for number in range(150)]]
     columns = rng.choices(kinds, k=rng.randint(1, 4))
     rows = [[f"s{row}", *map(rng.choice, columns)] for row in range(n_rows)]
     return [["id", *(f"p{at}" for at in range(len(columns)))], *rows]
@@ -26,7 +28,7 @@ def random_table(rng, n_rows):
 def damaged_text(rng, n_rows):
     first_row, first_column = rng.random() < 0.3, rng.random() < 0.3
     rows = [row[first_column:] for row in random_table(rng, n_rows)[first_row:]]
-    text = "\n".join(map(rng.choice(",;\t ").join, rows))
+    text = rng.choice(["\n", "\r\n"]).join(map(rng.choice(",;\t ").join, rows))
     for _ in range(rng.randint(0, 3)):
         at = rng.randrange(len(text) + 1)
         text = text[:at] + rng.choice([*PIECES, ""]) + text[at + rng.randint(0, 3) :]
@@ -62,15 +64,17 @@ def test_the_fast_parser_agrees_with_the_plain_one(seed, monkeypatch):
     rng = random.Random(seed)
     for _ in range(100):
         data, features = damaged_text(rng, 420), rng.random() < 0.3
-        fast = outcome(data, features=features)
+        plain = outcome(data, features=features)
         with monkeypatch.context() as patch:
-            patch.setattr(delimited, "read_regular", lambda *_, **__: None)
-            plain = outcome(data, features=features)
+            patch.setattr(delimited, "_LARGE_BYTES", 0)
+            patch.setattr(threads, "_STEPS_PER_BLOCK", rng.choice([100, 10**6]))
+            fast = outcome(data, features=features)
         assert plain == fast or type(plain) is type(fast) is str, data
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_awkward_ids_come_back_as_written(seed):
+def test_awkward_ids_come_back_as_written(seed, monkeypatch):
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
     rng = random.Random(seed)
     for _ in range(100):
         rows = random_table(rng, rng.choice([3, 20, 250]))
@@ -78,7 +82,7 @@ def test_awkward_ids_come_back_as_written(seed):
             row[0] += "".join(rng.choices([piece for piece in PIECES if piece != "\0"], k=2)) + "x"
         text = io.StringIO()
         csv.writer(text, delimiter=rng.choice(",;\t")).writerows(rows)
-        result = outcome(text.getvalue().encode())
+        result = outcome(text.getvalue().encode(), id_column="id")
         assert "not closed" in result or result[0] == [row[0] for row in rows[1:]], text.getvalue()
 
 
