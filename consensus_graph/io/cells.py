@@ -40,6 +40,11 @@ def is_fraction(text: str) -> bool:
     return is_number(text) and not text.isdigit() and isinstance(as_label(text), str)
 
 
+def shape_of(text: str) -> str:
+    """Blank out the numbers in text, so that ``s1`` and ``s20`` compare equal."""
+    return re.sub(r"\d+", "0", text)
+
+
 def as_label(text: str) -> int | str:
     """Turn any spelling of a whole number into that number, and leave all else as typed.
 
@@ -48,6 +53,8 @@ def as_label(text: str) -> int | str:
     """
     if not _WHOLE.fullmatch(text):
         return text
+    if text.isdigit():
+        return int(text)
     number = Decimal(text.replace(",", ".").replace("−", "-"))
     return int(number) if number == int(number) else text
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 import charset_normalizer
 
-from consensus_graph.io.cells import Grid
+from consensus_graph.io.cells import Grid, is_word
 from consensus_graph.io.options import ReadOptions
 from consensus_graph.io.rows import HEAD_ROWS, Row, grid_from_rows
 
@@ -74,7 +74,15 @@ def _find_delimiter(data: bytes) -> str:
 
     scores = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] or not agreement(" ") else " "
+    return " " if not scores[best] and agreement(" ") and not _is_one_column_of_phrases(data) else best
+
+
+def _is_one_column_of_phrases(data: bytes) -> bool:
+    """Recognise labels such as ``Cluster 1`` or ``T cell`` by the word that they all share."""
+    rows = [row.cells for row in islice(_rows(data, " ", check_quotes=False), 1, HEAD_ROWS) if row.cells]
+    if len(rows) < 2 or any(len(cells) != 2 for cells in rows):
+        return False
+    return any(len(set(words)) == 1 and is_word(words[0]) for words in zip(*rows, strict=True))
 
 
 def _rows(data: bytes, delimiter: str, *, check_quotes: bool = True) -> Iterator[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from consensus_graph.io.cells import MISSING, Column, as_label, is_number, is_word
+from consensus_graph.io.cells import MISSING, Column, as_label, is_fraction, is_number, is_word, shape_of
 
 _UNNAMED = re.compile(r"(|unnamed: \d+|index|\.\.\.1)", re.IGNORECASE)
 _THINGS = "sample|cell|patient|subject|specimen|obs|observation|object|item|node|row|record|case"
@@ -25,6 +25,10 @@ def is_header(row: Sequence[str], columns: Sequence[Column], *, features: bool) 
     """Tell whether `row` names the columns under it. None means that it could be a header or a sample."""
     if _heads_ids(row[0], columns[0]) or _names_numbers(row, columns):
         return True
+    if _continues_ids(row[0], columns[0]):
+        return False
+    if not features and _names_resolutions(row, columns):
+        return True
     votes = {_is_name(cell, column, features) for cell, column in zip(row, columns, strict=True)} - {None}
     numbers = [as_label(cell) for cell in row]
     if len(columns[0]) and numbers == list(range(len(row))):
@@ -43,6 +47,19 @@ def _heads_ids(cell: str, column: Column) -> bool:
     if not cell:
         return column.variety >= _ID_VARIETY and not column.has_fractions
     return is_id_name(cell) and cell not in column.values
+
+
+def _continues_ids(cell: str, column: Column) -> bool:
+    """Recognise ``s1`` above ``s2``, ``s3`` and so on."""
+    return is_word(cell) and column.variety == 1 and set(map(shape_of, column.glance)) == {shape_of(cell)}
+
+
+def _names_resolutions(row: Sequence[str], columns: Sequence[Column]) -> bool:
+    """Recognise ``0.5,1.0,1.5`` above whole numbers, among which the ``1.0`` may well recur."""
+    under_fractions = [column for cell, column in zip(row, columns, strict=True) if is_fraction(cell)]
+    return len(under_fractions) > 1 and all(
+        each.is_numeric and not each.has_fractions for each in under_fractions
+    )
 
 
 def _names_numbers(row: Sequence[str], columns: Sequence[Column]) -> bool:
@@ -104,13 +121,14 @@ def _holds_ids(name: str | None, column: Column, *, first: bool, features: bool)
         return False
     if name is not None and is_id_name(name):
         return first or name.lower() == "id" or (column.variety >= _ID_VARIETY and not column.has_fractions)
+    if not first:
+        return column.variety == 1 and len(column) >= FEW_ROWS and not any(map(is_number, column.values[:50]))
     if column.variety < 0.5 or len(column) < 2:
         return False
-    if not column.is_numeric or any(text.isdigit() and as_label(text) == text for text in column.glance):
-        if first:
-            return column.variety >= _ID_VARIETY or len(column) >= 4 * FEW_ROWS
-        return column.variety == 1 and len(column) >= FEW_ROWS and not any(map(is_number, column.glance))
-    if not first or len(column) < FEW_ROWS:
+    is_zero_padded = any(text.isdigit() and as_label(text) == text for text in column.glance)
+    if is_zero_padded or not column.is_numeric:
+        return column.variety >= _ID_VARIETY or len(column) >= 4 * FEW_ROWS
+    if len(column) < FEW_ROWS:
         return False
     if features:
         return first_row_number(column.cells()) is not None or bool(

@@ -1,12 +1,11 @@
 """Finding the table among the rows of a text file or a sheet: under titles, and inside empty margins."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from consensus_graph.io.cells import Column, Grid, columns_of, is_word
+from consensus_graph.io.cells import Column, Grid, columns_of, is_word, shape_of
 from consensus_graph.io.headers import is_header, is_id_name
 from consensus_graph.io.options import ReadOptions
 
@@ -136,8 +135,8 @@ def _lacks_corner(cells: list[str], full: dict[int, list[str]], start: int) -> b
     """Recognise the header of R's ``write.table``, which has no cell above the row names."""
     ids = _columns_under(full, start)[0].below(full[start][0])
     width = len(full[start])
-    sample = not is_word(cells[0]) if ids.is_numeric else _shape(cells[0]) == _shape(full[start][0])
-    named = all(map(is_word, cells))
+    sample = not is_word(cells[0]) if ids.is_numeric else shape_of(cells[0]) == shape_of(full[start][0])
+    named = all(map(is_word, cells)) or (width > 2 and cells == list(map(str, range(1, width))))
     return len(cells) == width - 1 == len(set(cells)) and ids.variety > 0.5 and (named or not sample)
 
 
@@ -145,12 +144,8 @@ def _is_title(cells: list[str], sample: list[str]) -> bool:
     """Tell a title from a damaged or unlabelled first sample, where no header parts the two."""
     if cells[0].startswith("#"):
         return True
-    if not is_word(cells[0]) or _shape(cells[0]) == _shape(sample[0]):
+    if not is_word(cells[0]) or shape_of(cells[0]) == shape_of(sample[0]):
         return False
     if " " in cells[0] and " " not in sample[0]:
         return True
     return _extent(cells) == 1 and not is_word(sample[0])
-
-
-def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text)

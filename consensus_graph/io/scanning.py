@@ -23,7 +23,7 @@ Bytes, Words, Numbers = NDArray[np.uint8], NDArray[np.uint64], NDArray[np.intege
 _NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_SLOT_BITS, _PROBES = 9, 4
+_PROBES = 4
 _COLUMN, _KEY, _START, _END = range(4)
 
 
@@ -119,7 +119,8 @@ def _scan(
     A full table only leads to repeated entries, which `_merge` joins.
     """
     width, n_rows = codes.shape
-    known_keys = np.zeros((width, (1 << _SLOT_BITS) + _PROBES), np.uint64)
+    slot_bits = 12 if width <= 256 else 9
+    known_keys = np.zeros((width, (1 << slot_bits) + _PROBES), np.uint64)
     known_codes = np.full(known_keys.shape, -1, np.int32)
     n_entries = 0
     for row in range(n_rows):
@@ -141,7 +142,7 @@ def _scan(
             if closing > start and closing == end - 1 and _next_quote(text, start + 1) == closing:
                 start, end = start + 1, closing
             key = _key(words, start, end)
-            slot = (key * _ODD) >> np.uint64(64 - _SLOT_BITS)
+            slot = (key * _ODD) >> np.uint64(64 - slot_bits)
             last = slot + np.uint64(_PROBES)
             while slot < last and known_keys[column, slot] != key and known_codes[column, slot] >= 0:
                 slot += np.uint64(1)

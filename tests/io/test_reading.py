@@ -40,7 +40,7 @@ def clean(request):
 
 
 def r_table(frame, sep=" "):
-    body = frame.astype(object).fillna("NA").astype(str)
+    body = frame.astype("string").fillna("NA")
     rows = [sep.join([f'"{name}"', *row]) for name, row in zip(frame.index, body.to_numpy(), strict=True)]
     return "\n".join([sep.join(f'"{name}"' for name in frame), *rows, ""])
 
@@ -246,6 +246,23 @@ def test_damage_far_down_is_reported_with_its_line(damage, message):
     rows = [damage.get(row, f"s{row},{row % 2},{row % 3}") for row in range(400)]
     with pytest.raises(ValueError, match=message):
         read("\n".join(["id,a,b", *rows]))
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("0.5,1.0,1.5\n0,1,1\n0,1,2\n1,0,1\n1,0,2\n", (4, 3)),
+        ("2,3,4\n0,0,0\n0,0,0\n1,1,1\n1,1,1\n", (4, 3)),
+        ("s1,0,1\ns2,1,0\ns3,1,0\ns4,2,2\ns5,2,2\n", (5, 2)),
+        (",1,1\n0,1,1\n0,0,0\n1,0,0\n", (4, 3)),
+        ("1,,\n1,1,1\n0,0,0\n1,1,0\n", (4, 3)),
+        ("Cluster 1\nCluster 2\nCluster 1\nCluster 2\n", (4, 1)),
+        ("label\nT cell\nB cell\nT cell\n", (3, 1)),
+        ('"1" "2" "3"\n"1" 1 1 2\n"2" 1 1 2\n"3" 2 2 1\n', (3, 3)),
+    ],
+)
+def test_unusual_first_rows(text, shape):
+    assert read(text).shape == shape
 
 
 def test_options_settle_doubt():

@@ -23,7 +23,7 @@ def written(frame, **options):
 def test_pandas_reads_back_the_same_table(tmp_path, name, monkeypatch):
     monkeypatch.setattr(writing, "_CELLS_PER_BLOCK", 8)
     frame = pd.DataFrame(
-        {"n": [-1, 2, 2], "x": [0.1, np.nan, -1e-30], "text": ["a,b", None, 'é"\t\n']},
+        {"n": [-1, 2, 2], "x": [0.1, np.nan, -1e-30], "text": ["a,b", np.nan, 'é"\t\n']},
         pd.Index(["u", "v", "w"], name="id"),
     )
     write_table(frame, tmp_path / name)
