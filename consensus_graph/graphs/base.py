@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -113,6 +114,29 @@ class WeightedGraph(ABC):
     def edges(self) -> sparse.coo_array:
         """Each edge once, as the part of the adjacency matrix above its diagonal."""
         return sparse.coo_array(sparse.triu(self.to_sparse(), 1))
+
+    def to_networkx(self, **options: Any) -> Any:
+        """A `networkx.Graph` whose nodes are the names. The options are those of `graph_tables`."""
+        from ..io.export import network, objects
+
+        return objects.to_networkx(network.graph_tables(self, **options))
+
+    def to_igraph(self, **options: Any) -> Any:
+        """An `igraph.Graph`. The options are those of `graph_tables`."""
+        from ..io.export import network, objects
+
+        return objects.to_igraph(network.graph_tables(self, **options))
+
+    def write(self, path: str | PathLike[str], format: str | None = None, **options: Any) -> None:
+        """Write a .graphml, .gexf, .cyjs (Cytoscape), .csv (edge list) or .graph (METIS) file.
+
+        The options are those of `graph_tables`. The first three formats get positions by default,
+        and the other two a ``.nodes.csv`` table beside them. If the name tells no format, `format`
+        is "graphml", "gexf", "cytoscape", "edges" or "metis".
+        """
+        from ..io.export.files import write_graph
+
+        write_graph(self, path, format, **options)
 
     def hyperedges(self) -> Hyperedges:
         """The graph as a hypergraph: a factored graph's clusters, or any other graph's edges."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -213,6 +214,16 @@ class Hypergraph:
         return pd.DataFrame(dict(enumerate(columns)), index=self.sample_names).set_axis(
             self.partition_names, axis=1
         )
+
+    def write(self, path: str | PathLike[str], format: str | None = None, **options: Any) -> None:
+        """Write a .hif (see `read_hif`), .hgr (hMETIS) or .csv (label table) file.
+
+        The first two take the options `result`, `atoms` and `max_edges` of `graph_tables`. If the
+        name tells no format, `format` is "hif", "hmetis" or "labels".
+        """
+        from ..io.export.files import write_hypergraph
+
+        write_hypergraph(self, path, format, **options)
 
     def unmerged(self) -> Hypergraph:
         """The same ensemble, for methods that may part samples with equal labels."""

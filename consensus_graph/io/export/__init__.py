@@ -1,0 +1,1 @@
+"""Graphs and hypergraphs for other programs. `WeightedGraph.write` and `Hypergraph.write` lead here."""

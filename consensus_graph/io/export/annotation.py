@@ -1,0 +1,74 @@
+"""Carry a consensus from the samples to the vertices of any graph of them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ...graphs import WeightedGraph
+from ...graphs.factored import strongest_group
+from ...hypergraph import Hypergraph
+from ...methods import ConsensusResult
+from ...support.arrays import Floats, Ints, ratio
+
+
+def consensus_columns(graph: WeightedGraph, result: Any) -> dict[str, np.ndarray]:
+    """The `consensus` of each vertex and, where it is known, the `confidence`."""
+    origin = graph.origin
+    n_samples = graph.n_vertices if origin is None else origin.ensemble.n_samples
+    if not isinstance(result, ConsensusResult):
+        labels = _plain_labels(result, graph.n_vertices, n_samples)
+        if len(labels) == graph.n_vertices:
+            return {"consensus": labels}
+        confidence = np.full(n_samples, np.nan)
+    elif origin is not None:
+        labels, confidence = by_sample(result, origin.ensemble)
+    elif len(result.labels) == n_samples:
+        labels, confidence = result.labels, result.confidence
+    else:
+        raise ValueError(
+            f"The result has {len(result.labels):,} samples and the graph {n_samples:,} vertices. "
+            "Pass one label per vertex."
+        )
+    if origin is None:
+        return {"consensus": labels, "confidence": confidence}
+
+    atoms = origin.ensemble.atoms
+    rows: Any = {"samples": slice(None), "atoms": atoms.sample, None: slice(0)}[origin.rows]
+    parts = [(labels[rows], confidence[rows])]
+    if origin.has_clusters:
+        if isinstance(result, ConsensusResult) and result.ensemble is origin.ensemble:
+            parts.append(homes(result.overlap))
+        else:
+            parts.append(homes(atoms.incidence.take(atoms.of_sample).count(labels, atoms.sample_mass)))
+    return dict(zip(("consensus", "confidence"), map(np.concatenate, zip(*parts, strict=True)), strict=True))
+
+
+def by_sample(result: ConsensusResult, ensemble: Hypergraph) -> tuple[Ints, Floats]:
+    """The result's labels and confidence, once it is known to be about the ensemble's samples."""
+    if not isinstance(result, ConsensusResult):
+        raise TypeError(f"result must be what consensus returns, not {type(result).__name__}.")
+    if not result.ensemble.sample_names.equals(ensemble.sample_names):
+        raise ValueError(
+            "The result is of other samples, or of the same in another order. "
+            "Export result.graph, or build from result.ensemble."
+        )
+    return result.labels, result.confidence
+
+
+def homes(overlap: sparse.csr_array) -> tuple[Ints, Floats]:
+    """For each column of a table by consensus cluster, the row with most of it and that share."""
+    total = overlap.sum(axis=0)
+    share = ratio(overlap.max(axis=0).toarray().ravel(), total)
+    return np.where(total > 0, strongest_group(overlap), -1), share.round(12)
+
+
+def _plain_labels(labels: Any, n_vertices: int, n_samples: int) -> Ints:
+    values = np.asarray(labels)
+    is_whole = values.dtype.kind in "iu"
+    is_by_sample = is_whole and values.shape == (n_samples,) and 0 <= values.max() < n_samples
+    if not (is_by_sample or (is_whole and values.shape == (n_vertices,))):
+        raise ValueError(
+            f"result must be what consensus returns, or {n_vertices:,} whole numbers, one per vertex."
+        )
+    return values

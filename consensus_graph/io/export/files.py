@@ -1,0 +1,141 @@
+"""Choose a format by a file's name, and write it in full or not at all."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...graphs import WeightedGraph, bipartite_graph, clique_graph
+from ...hypergraph import Hypergraph
+from ...methods import ConsensusResult
+from ...support.checks import check_choice
+from ...support.memory import TooLargeError
+from ..files import FilePath, atomic_write, check_writable
+from ..writing import write_table
+from . import solvers, viewers
+from .hif import hif
+from .label_table import write_label_table
+from .network import MAX_EDGES, Network, check_edge_limit, graph_tables, node_table
+from .text import as_texts
+
+GRAPH_FORMATS = {
+    "graphml": (".graphml",),
+    "gexf": (".gexf",),
+    "cytoscape": (".cyjs", ".json"),
+    "edges": (".csv", ".tsv", ".csv.gz", ".tsv.gz"),
+    "metis": (".graph", ".metis"),
+}
+HYPERGRAPH_FORMATS = {
+    "hif": (".hif", ".json"),
+    "hmetis": (".hgr", ".hmetis"),
+    "labels": GRAPH_FORMATS["edges"],
+}
+WITH_NODE_TABLE = ("edges", "metis", "hmetis")
+_VIEWERS = {"graphml": viewers.graphml, "gexf": viewers.gexf, "cytoscape": viewers.cytoscape}
+
+
+def write_graph(graph: WeightedGraph, path: FilePath, format: str | None = None, **options: Any) -> None:
+    """See `WeightedGraph.write`."""
+    format = format_of(path, format, GRAPH_FORMATS)
+    check_writable(path)
+    network = graph_tables(graph, **{"positions": format in _VIEWERS, **options})
+    if format in _VIEWERS:
+        _write_text(path, _VIEWERS[format](network))
+    elif format == "metis":
+        nodes = network.nodes.set_axis(network.nodes.index + 1)
+        _with_node_table(path, nodes, partial(_write_text, path, solvers.metis(network)))
+    else:
+        _write_edge_list(path, network)
+
+
+def write_hypergraph(
+    ensemble: Hypergraph,
+    path: FilePath,
+    format: str | None = None,
+    *,
+    result: ConsensusResult | None = None,
+    atoms: bool = False,
+    max_edges: float = MAX_EDGES,
+) -> None:
+    """See `Hypergraph.write`."""
+    format = format_of(path, format, HYPERGRAPH_FORMATS)
+    check_writable(path)
+    if format == "labels":
+        if result is not None or atoms:
+            raise ValueError("A label table holds neither a result nor atoms. Leave them out, or write .hif.")
+        write_label_table(ensemble, path)
+        return
+    _check_incidences(ensemble, atoms, max_edges)
+    if format == "hif":
+        _write_text(path, hif(ensemble, result, atoms))
+        return
+    both = bipartite_graph(ensemble, atoms=atoms)
+    nodes = node_table(both, both, result)
+    nodes = nodes.set_axis(nodes.groupby("kind").cumcount() + 1)
+    lines = solvers.hmetis(clique_graph(ensemble, atoms=atoms))
+    _with_node_table(path, nodes, partial(_write_text, path, lines))
+
+
+def format_of(path: FilePath, format: str | None, formats: dict[str, tuple[str, ...]]) -> str:
+    """The given format, or else the one that the file's name calls for."""
+    if format is not None:
+        check_choice("format", format, formats)
+        return format
+    name = os.fspath(path).lower()
+    if formats is GRAPH_FORMATS and name.endswith((".hif", ".hif.json", *HYPERGRAPH_FORMATS["hmetis"])):
+        raise ValueError(f"{path} is the name of a hypergraph file. Write the Hypergraph, not a graph.")
+    for format, suffixes in formats.items():
+        if name.endswith(suffixes):
+            return format
+    endings = ", ".join(suffixes[0] for suffixes in formats.values())
+    raise ValueError(f"The name {path} tells no format that can be written. End it in one of: {endings}.")
+
+
+def node_table_path(path: FilePath) -> Path:
+    """Where the nodes go if the format has no room for them: g.nodes.csv, g.graph.nodes.csv."""
+    return Path(os.fspath(path).removesuffix(".csv") + ".nodes.csv")
+
+
+def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
+    check_edge_limit(limit)
+    if ensemble.memberships is not None and atoms:
+        raise ValueError("Samples with soft memberships differ within an atom. Leave atoms=True out.")
+    merged = ensemble.all_atoms
+    by_cluster = merged.incidence.column_lengths if atoms else merged.cluster_count
+    count = np.bincount(merged.member_of_cluster, by_cluster, merged.n_members)[merged.of_partition].sum()
+    if ensemble.memberships is not None:
+        count = sum(map(np.count_nonzero, ensemble.memberships))
+    if count > limit:
+        raise TooLargeError(
+            f"The hypergraph has {count:,.0f} incidences, and the limit for an export is {limit:,.0f}. "
+            "Merge identical samples (atoms=True), write the label table (.csv), export the cluster level "
+            "(cluster_graph), or raise the limit (max_edges=)."
+        )
+
+
+def _write_edge_list(path: FilePath, network: Network) -> None:
+    names = as_texts(network.nodes["name"])
+    ids = pd.Index(names if names.is_unique and names.all() and not names.hasnans else names.index)
+    ends = {end: pd.Categorical.from_codes(network.edges[end], ids) for end in ("source", "target")}
+    edges = network.edges.assign(**ends)
+    _with_node_table(path, network.nodes.set_axis(ids), partial(write_table, edges, path, index=None))
+
+
+def _with_node_table(path: FilePath, nodes: pd.DataFrame, write: Callable[[], None]) -> None:
+    """Neither file is replaced until both are complete. A pipe gets no table beside it."""
+    if Path(path).exists() and not Path(path).is_file():
+        write()
+        return
+    with atomic_write(node_table_path(path)) as stream:
+        write_table(nodes.assign(name=as_texts(nodes["name"])), stream)
+        stream.flush()
+        write()
+
+
+def _write_text(path: FilePath, pieces: Iterable[str]) -> None:
+    with atomic_write(path) as stream:
+        stream.writelines(piece.encode() for piece in pieces)

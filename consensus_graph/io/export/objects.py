@@ -1,0 +1,44 @@
+"""Graphs as networkx and igraph objects."""
+
+from typing import Any
+
+import pandas as pd
+
+from ...support.checks import require_module
+from .network import Network
+from .text import as_texts
+
+
+def to_networkx(network: Network) -> Any:
+    """A `networkx.Graph` whose nodes are the names, or the positions if names repeat."""
+    nodes, edges = network.nodes, network.edges
+    names = nodes["name"]
+    keys = (names if names.is_unique and names.notna().all() else nodes.index).to_numpy(object)
+    graph = require_module("networkx", "to_networkx").Graph()
+    graph.add_nodes_from(zip(keys, _attributes(nodes), strict=True))
+    ends = keys[edges["source"]], keys[edges["target"]]
+    graph.add_edges_from(zip(*ends, _attributes(edges.iloc[:, 2:]), strict=True))
+    return graph
+
+
+def to_igraph(network: Network) -> Any:
+    """An `igraph.Graph`. Names are text, since igraph takes a number for a position."""
+    nodes, edges = network.nodes.assign(name=as_texts(network.nodes["name"])), network.edges
+    return require_module("igraph", "to_igraph").Graph(
+        len(nodes),
+        zip(edges["source"].tolist(), edges["target"].tolist(), strict=True),
+        vertex_attrs={name: _values(column) for name, column in nodes.items()},
+        edge_attrs={name: column.tolist() for name, column in edges.iloc[:, 2:].items()},
+    )
+
+
+def _values(column: pd.Series) -> list[Any]:
+    return (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+
+
+def _attributes(table: pd.DataFrame) -> Any:
+    """Python values only and no None, which networkx's own writers need."""
+    names, rows = list(table), zip(*(_values(column) for _, column in table.items()), strict=True)
+    return (
+        {name: value for name, value in zip(names, row, strict=True) if value is not None} for row in rows
+    )
