@@ -66,7 +66,7 @@ class Inputs:
         sources: list[Any] = [sys.stdin.buffer if name == "-" else name for name in self.files]
         options = self.options
         if self.example:
-            sources = [_example_features() if features else _EXAMPLE_ENSEMBLE]
+            sources = [_example_features() if features else _example_ensemble()]
             options = {"truth": "truth", **options}
         table = read_table(sources, features=features, **options)
         say(table.summary)
@@ -118,10 +118,18 @@ def _library_options(given: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
+def _example_ensemble() -> io.StringIO:
+    return _named_text("the example ensemble", _EXAMPLE_ENSEMBLE.read_text(encoding="utf-8"))
+
+
 def _example_features() -> io.StringIO:
     from sklearn.datasets import load_iris
 
     iris = load_iris(as_frame=True).frame.rename(columns={"target": "truth"})
-    stream = io.StringIO(iris.to_csv(index=False))
-    stream.name = "Fisher's iris data"
+    return _named_text("Fisher's iris data", iris.to_csv(index=False))
+
+
+def _named_text(name: str, text: str) -> io.StringIO:
+    stream = io.StringIO(text)
+    stream.name = name
     return stream

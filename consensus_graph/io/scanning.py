@@ -18,7 +18,9 @@ from consensus_graph.io.cells import Column
 from consensus_graph.support.jit import kernel
 from consensus_graph.support.threads import over_blocks
 
-Bytes, Words, Numbers = NDArray[np.uint8], NDArray[np.uint64], NDArray[np.integer]
+Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint64]
+Numbers = NDArray[np.integer]
 
 _NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
@@ -172,7 +174,7 @@ def _cell_end(words: Words, at: int, delimiter: int) -> int:
         marks, breaks = word ^ (_ONES * np.uint64(delimiter)), word ^ (_ONES * np.uint64(_NEWLINE))
         found = (((marks - _ONES) & ~marks) | ((breaks - _ONES) & ~breaks)) & _HIGH_BITS
         if found:
-            return at + (np.int64(trailing_zeros(found)) >> 3)
+            return at + (np.int64(trailing_zeros(found)) >> 3)  # type: ignore[call-arg, return-value]
         at += 8
 
 

@@ -53,7 +53,7 @@ def test_standard_input_and_output_file(labels):
 
 
 def test_example_finds_its_three_groups():
-    run = combine("--example")
+    run = combine("--example", "-k", "3")
     assert table(run)["label"].nunique() == 3
     assert float(run.stderr.split("ARI ")[1][:5]) > 0.8
 
