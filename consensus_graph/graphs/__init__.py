@@ -4,6 +4,7 @@ from .base import Hyperedges, WeightedGraph
 from .entropy import reliability
 from .explicit import ExplicitGraph
 from .factored import BipartiteGraph, FactoredGraph, IncidenceGraph
+from .features import coassociation_features
 from .transformations import bipartite_graph, clique_graph, cluster_graph, coassociation_graph
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "bipartite_graph",
     "clique_graph",
     "cluster_graph",
+    "coassociation_features",
     "coassociation_graph",
     "reliability",
 ]

@@ -12,7 +12,7 @@ from scipy import sparse
 from ..support.arrays import Floats, Ints, frozen, spread
 from ..support.threads import over_blocks
 from . import hashing
-from .incidence import DENSE_CELLS, Incidence, indicator
+from .incidence import DENSE_CELLS, Incidence, compressed, indicator
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +146,12 @@ class Atoms:
         """Add up a table's columns, one per cluster, into one per member."""
         return table @ indicator(self.member_of_cluster, n_groups=self.n_members).T
 
+    def member_sums(self, table: Floats) -> Floats:
+        """Add up a dense table's rows, one per cluster, into one per member."""
+        sums, has_clusters = np.zeros((self.n_members, *table.shape[1:])), np.diff(self.offsets) > 0
+        sums[has_clusters] = np.add.reduceat(table, self.offsets[:-1][has_clusters])
+        return sums
+
     def to_samples(self, values: np.ndarray, fill: float = -1) -> np.ndarray:
         """Values by atom as values by sample, with `fill` for samples that no member labels."""
         return spread(values, self.of_sample, fill)
@@ -172,7 +178,7 @@ class Atoms:
         The batches of all members make up HᵀH, which holds every contingency table.
         """
         if members is None and self.n_clusters**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16):
-            yield np.arange(self.n_members), sparse.csr_array(self.incidence.gram(self.mass))
+            yield np.arange(self.n_members), compressed(self.incidence.gram(self.mass))
             return
         members = np.arange(self.n_members) if members is None else members
         matrix = self.incidence.to_sparse()

@@ -243,10 +243,10 @@ class Hypergraph:
         ]
         absent = 1 - labelled.mean() / self.n_samples
         kind = "partitions" if self.memberships is None else "soft partitions"
+        gaps = f", {absent:.0%} missing" if absent else ""
         return (
             f"Hypergraph({self.n_samples:,} samples in {self.n_atoms:,} atoms, {self.n_partitions:,} {kind} "
-            f"with {span} clusters, {self.n_hyperedges:,} hyperedges{f', {absent:.0%} missing' if absent "
-            "else ''})"
+            f"with {span} clusters, {self.n_hyperedges:,} hyperedges{gaps})"
         )
 
 

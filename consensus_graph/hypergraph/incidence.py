@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,15 @@ def indicator(groups: Ints, weight: Floats | None = None, n_groups: int | None =
     values = np.ones(len(items)) if weight is None else weight[items]
     shape = (int(groups.max()) + 1 if n_groups is None else n_groups, len(groups))
     return sparse.csr_array((values, (groups[items].astype(np.int32), items.astype(np.int32))), shape=shape)
+
+
+def compressed(matrix: Floats) -> sparse.csr_array:
+    """A dense matrix in CSR form. SciPy's own conversion takes several times as long."""
+    is_entry = matrix != 0
+    indptr = np.zeros(len(matrix) + 1, np.int32)
+    np.cumsum(is_entry.sum(axis=1), out=indptr[1:])
+    columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)
+    return sparse.csr_array((matrix[is_entry], columns[is_entry], indptr), shape=matrix.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +134,7 @@ class Incidence:
         """How much of each group lies in each cluster. Rows of group -1 are left out."""
         n_groups = int(groups.max()) + 1 if n_groups is None else n_groups
         if n_groups * self.n_columns <= max(self.n_entries, 2**16):
-            return sparse.csr_array(self._dense_counts(groups, mass, n_groups))
+            return compressed(self._dense_counts(groups, mass, n_groups))
         return indicator(groups, mass, n_groups) @ self.to_sparse()
 
     def gram(self, mass: Floats) -> Floats:
@@ -151,7 +161,7 @@ class Incidence:
         is_small = self.n_rows * max(self.n_rows, self.n_columns) <= 2 * DENSE_CELLS
         if is_small and self.n_rows**2 * (self.n_columns / 100 + 3) < sparse_steps:
             dense = half.toarray()
-            return sparse.csr_array(dense @ dense.T)
+            return compressed(dense @ dense.T)
         return half @ half.T
 
     def count_linked_pairs(self, limit: float) -> int:
@@ -164,30 +174,40 @@ class Incidence:
         return (kernels.count_neighbours(self.rows, columns, 2.0 * limit) + 1) // 2
 
     def best(
-        self, table: sparse.sparray | Floats, bias: Floats | None = None, bias_scale: Floats | None = None
+        self,
+        table: Any,
+        bias: Floats | None = None,
+        bias_scale: Floats | None = None,
+        avoid: Ints | None = None,
     ) -> tuple[Ints, Floats]:
         """For each row, the first group with the highest F @ table.T + bias_scale·bias, and that score.
 
-        A sparse table holds no negative entry, and `bias_scale` is positive. Scores have single precision.
+        A sparse table is in CSR form, without negative entries. `bias_scale` is positive, and `avoid`
+        names a group that each row may not choose. Scores have single precision.
         """
         n_groups = table.shape[0]
         bias = np.zeros(n_groups) if bias is None else bias
-        scale = frozen(np.empty(0) if bias_scale is None else np.maximum(bias_scale, 1e-30), float)
-        best, top = np.zeros(self.n_rows, np.int64), np.zeros(self.n_rows)
-        width = 1 + n_groups / SINGLES
+        contest = kernels.Contest(
+            frozen(np.empty(0) if bias_scale is None else np.maximum(bias_scale, 1e-30), float),
+            frozen(np.empty(0) if avoid is None else avoid, np.int64),
+            np.zeros(self.n_rows, np.int64),
+            np.zeros(self.n_rows),
+        )
+        dense_steps = 1 + n_groups / SINGLES
         if sparse.issparse(table):
-            by_cluster = Incidence.from_sparse(table.T)
-            # The table's rows count by how often they are visited.
             visited = self.rows.indices[:: 1 + self.n_entries // 4099]
-            hits = by_cluster.row_lengths[visited].sum() / max(1, len(visited))
-            if 2 * hits < width - 2 or n_groups * self.n_columns > 4 * DENSE_CELLS:
-                task = partial(kernels.best_of_sparse, self.rows, by_cluster.rows, frozen(bias, float), scale)
-                self._run(partial(task, best, top), 1 + hits)
-                return best, top
-            table = table.astype(np.float32).toarray()  # type: ignore[union-attr]
+            hits = np.bincount(table.indices, minlength=self.n_columns)[visited].sum() / max(1, len(visited))
+            if 2 * hits < dense_steps - 2 or n_groups * self.n_columns > 4 * DENSE_CELLS:
+                by_cluster = Incidence.from_sparse(table.T).rows
+                self._run(
+                    partial(kernels.best_of_sparse, self.rows, by_cluster, frozen(bias, float), contest),
+                    1 + hits,
+                )
+                return contest.best, contest.top
+            table = table.astype(np.float32).toarray()
         packed, packed_bias = pack(table.T, np.float32), pack(bias[None], np.float32, fill=-np.inf)
-        self._run(partial(kernels.best_of_dense, self.rows, packed, packed_bias, scale, best, top), width)
-        return best, top
+        self._run(partial(kernels.best_of_dense, self.rows, packed, packed_bias, contest), dense_steps)
+        return contest.best, contest.top
 
     def own(self, table: sparse.csr_array, groups: Ints) -> Floats:
         """For each row, the entry of F @ table.T at its own group."""

@@ -98,22 +98,28 @@ def count_pairs(rows: Rows, mass: Floats, upper: Floats, start: int, stop: int) 
             offset += np.uint64(1)
 
 
+class Contest(NamedTuple):
+    """The arguments and results of `Incidence.best`. The first two are empty if they are not used."""
+
+    bias_scale: Floats
+    avoid: Ints
+    best: Ints
+    top: Floats
+
+
 @kernel
-def best_of_dense(
-    rows: Rows,
-    packed: Floats,
-    bias: Floats,
-    bias_scale: Floats,
-    best: Ints,
-    top: Floats,
-    start: int,
-    stop: int,
-) -> None:
+def best_of_dense(rows: Rows, packed: Floats, bias: Floats, contest: Contest, start: int, stop: int) -> None:
     n_blocks, n_columns, _ = packed.shape
+    bias_scale, avoid, best, top = contest
+    veto = np.zeros((SINGLES, SINGLES), np.float32)
+    for lane in range(SINGLES):
+        veto[lane, lane] = -np.inf
     for tile in range(start, stop, TILE):
         for block in range(n_blocks):
             for row in range(tile, min(tile + TILE, stop)):
                 total = times(load(bias, block), bias_scale[row] if len(bias_scale) else 1.0)
+                if len(avoid) and avoid[row] // SINGLES == block:
+                    total = add(total, load(veto, avoid[row] % SINGLES))
                 for at in range(rows.indptr[row], rows.indptr[row + 1]):
                     line = load(packed, block * n_columns + rows.indices[at])
                     total = add(total, times(line, entry(rows.values, at)))
@@ -124,10 +130,9 @@ def best_of_dense(
 
 
 @kernel
-def best_of_sparse(
-    rows: Rows, table: Rows, bias: Floats, bias_scale: Floats, best: Ints, top: Floats, start: int, stop: int
-) -> None:
+def best_of_sparse(rows: Rows, table: Rows, bias: Floats, contest: Contest, start: int, stop: int) -> None:
     """As `best_of_dense`, for a table without negative entries: only groups that score are visited."""
+    bias_scale, avoid, best, top = contest
     scores, touched = np.zeros(len(bias)), np.empty(len(bias) + 1, np.uint32)
     fallback = np.argmax(bias)
     for row in range(start, stop):
@@ -140,11 +145,11 @@ def best_of_sparse(
                 before = scores[group]
                 scores[group] += value * entry(table.values, cell)
                 n_touched += before == 0 and scores[group] > 0
-        scale = bias_scale[row] if len(bias_scale) else 1.0
-        best[row], top[row] = fallback, scale * bias[fallback]
+        scale, avoided = bias_scale[row] if len(bias_scale) else 1.0, avoid[row] if len(avoid) else -1
+        best[row], top[row] = fallback, scale * bias[fallback] if fallback != avoided else -np.inf
         for group in touched[:n_touched]:
             score, scores[group] = scores[group] + scale * bias[group], 0.0
-            if score > top[row] or (score == top[row] and group < best[row]):
+            if group != avoided and (score > top[row] or (score == top[row] and group < best[row])):
                 best[row], top[row] = group, score
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ..graphs import WeightedGraph, coassociation_graph
 from ..hypergraph import Hypergraph
@@ -13,10 +14,15 @@ from ..support.arrays import Floats, Ints
 
 
 class Solution(NamedTuple):
-    """A method's answer for the atoms: labels from 0, and whatever else it found out on the way."""
+    """A method's answer for the atoms: labels from 0, and whatever else it found out on the way.
+
+    `membership` has one row per atom. `votes` is the same in factored form: the part of its
+    member's weight that each input cluster (column) gives to each consensus cluster (row).
+    """
 
     labels: Ints
     membership: Floats | None = None
+    votes: sparse.csr_array | None = None
     objective: float | None = None
     coarsening: Coarsening | None = None
 

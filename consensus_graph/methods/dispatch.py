@@ -12,7 +12,7 @@ from ..hypergraph import DEFAULT_MISSING, Hypergraph, Weights, as_hypergraph
 from ..metrics import Measure, pairwise
 from ..metrics.formulas import as_measure
 from ..partitioners import PartitionerLike
-from ..support.arrays import ratio, renumber, size_ranks
+from ..support.arrays import renumber, size_ranks
 from ..support.checks import check_count, warn
 from ..support.seeds import Seed, as_generator
 from ..support.threads import threads
@@ -171,11 +171,12 @@ def _solve(method: Method, ensemble: Hypergraph, n_clusters: Any, rng: np.random
 def _largest_first(solution: Solution, ensemble: Hypergraph) -> Solution:
     labels = renumber(solution.labels)
     ranks = size_ranks(labels, ensemble.atoms.mass)
-    membership = solution.membership
-    if membership is not None:
-        membership = membership[:, np.flatnonzero(np.bincount(solution.labels))[np.argsort(ranks)]]
-        membership = ratio(membership, membership.sum(axis=1, keepdims=True))
-    return solution._replace(labels=ranks[labels], membership=membership)
+    order = np.flatnonzero(np.bincount(solution.labels))[np.argsort(ranks)]
+    return solution._replace(
+        labels=ranks[labels],
+        membership=None if solution.membership is None else solution.membership[:, order],
+        votes=None if solution.votes is None else solution.votes[order],
+    )
 
 
 def _best_of(results: list[ConsensusResult], measure: Measure) -> ConsensusResult:

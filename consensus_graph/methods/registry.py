@@ -11,8 +11,14 @@ from .base import GraphMethod, Method
 from .custom import CustomMethod
 from .eac import EAC
 from .hbgf import HBGF
+from .least_squares import LeastSquares
 from .locally_weighted import LWEA, LWGP
+from .median import Annealing, BestOfK, Genetic, HillClimbing
+from .mixture import Mixture
+from .nmf import NMF
+from .qmi import QMI
 from .strehl_ghosh import CSPA, HGPA, MCLA
+from .voting import Voting
 
 _BUILT_IN: list[type[Method]] = [
     Auto,
@@ -23,6 +29,15 @@ _BUILT_IN: list[type[Method]] = [
     EAC,
     LWEA,
     LWGP,
+    Voting,
+    LeastSquares,
+    QMI,
+    Mixture,
+    BestOfK,
+    HillClimbing,
+    Annealing,
+    Genetic,
+    NMF,
 ]
 METHODS = {method.name: method for method in _BUILT_IN}
 

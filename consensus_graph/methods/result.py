@@ -199,10 +199,13 @@ class ConsensusResult:
     @cached_property
     def _votes(self) -> sparse.csr_array:
         """Each input cluster splits its vote by precision times recall, which is fair to small clusters."""
+        if self.solution.votes is not None:
+            return self.solution.votes
         atoms = self.ensemble.atoms
         fit = sparse.diags_array(1 / np.bincount(self.solution.labels, atoms.mass)) @ self.overlap.power(2)
         return sparse.csr_array(fit @ sparse.diags_array(ratio(atoms.cluster_weight, fit.sum(axis=0))))
 
     def __repr__(self) -> str:
         how = "/".join(filter(None, [self.method, self.partitioner]))
-        return f"ConsensusResult({self.ensemble.n_samples:,} samples, {self.n_clusters:,} clusters, {how}, ANMI {self.anmi:.3f})"
+        sizes = f"{self.ensemble.n_samples:,} samples, {self.n_clusters:,} clusters"
+        return f"ConsensusResult({sizes}, {how}, ANMI {self.anmi:.3f})"

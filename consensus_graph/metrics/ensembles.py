@@ -25,7 +25,7 @@ def against(
     """
     ensemble = as_hypergraph(ensemble)
     atoms = ensemble.all_atoms
-    values = as_measure(measure)(sample_sums(_codes(labels, ensemble, missing), atoms))
+    values = as_measure(measure)(sample_sums(codes_for(labels, ensemble, missing), atoms))
     return pd.Series(values[atoms.of_partition], index=ensemble.partition_names)
 
 
@@ -35,7 +35,7 @@ def anmi(labels: Any, ensemble: Any, *, missing: Any = DEFAULT_MISSING) -> float
     A member counts by its weight and by the share of the samples that it labels.
     """
     ensemble = as_hypergraph(ensemble)
-    sums = sample_sums(_codes(labels, ensemble, missing), ensemble.atoms)
+    sums = sample_sums(codes_for(labels, ensemble, missing), ensemble.atoms)
     return float(member_mean(as_measure("nmi"), sums, ensemble.atoms))
 
 
@@ -80,7 +80,8 @@ def sample_sums(codes: Ints, atoms: Atoms) -> Sums:
     return sums_against(atoms.incidence.take(keys // n_groups).count(keys % n_groups, mass, n_groups), atoms)
 
 
-def _codes(labels: Any, ensemble: Hypergraph, missing: Any) -> Ints:
+def codes_for(labels: Any, ensemble: Hypergraph, missing: Any = DEFAULT_MISSING) -> Ints:
+    """Labels of any kind as codes, in the order of the ensemble's samples."""
     names = ensemble.sample_names
     labels = pd.Series(labels) if isinstance(labels, dict) else labels
     if isinstance(labels, pd.Series) and not labels.index.equals(names) and labels.index.isin(names).any():

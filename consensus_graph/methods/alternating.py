@@ -1,0 +1,82 @@
+"""What QMI, the mixture model and NMF share: alternate two steps from several starts."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..hypergraph import Atoms, Hypergraph
+from ..support.arrays import Floats, ratio
+from ..support.checks import check_count, check_positive
+from .base import Method, Solution
+from .restarts import core_of, core_size, require_dense_steps, starting_labels
+
+
+class Step(NamedTuple):
+    """The objective (higher is better), each atom's affinity to each cluster, and the next model."""
+
+    objective: float
+    affinity: Floats
+    model: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlternatingMethod(Method):
+    """A method whose model is a table with one row per input cluster and one column per consensus cluster.
+
+    Parameters
+    ----------
+    n_init : int, optional
+        The number of starts, the first being the spectral cut. By default 3 to 10, by the problem's size.
+    max_iter : int
+    tol : float
+        The relative gain in the objective below which a start ends.
+    """
+
+    n_init: int | None = None
+    max_iter: int = 100
+    tol: float = 1e-5
+
+    def __post_init__(self) -> None:
+        check_count("n_init", 1 if self.n_init is None else self.n_init)
+        check_count("max_iter", self.max_iter)
+        check_positive("tol", self.tol)
+
+    @abstractmethod
+    def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
+        """The model for the given affinities."""
+
+    @abstractmethod
+    def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
+        """The objective, and the affinities under the given model."""
+
+    def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
+        atoms = ensemble.atoms
+        require_dense_steps(self.name, atoms.incidence, n_clusters)
+        core = core_of(atoms, core_size(n_clusters), rng)
+        starts = (
+            np.eye(n_clusters)[labels] for labels in starting_labels(core, n_clusters, self.n_init, rng)
+        )
+        best = max(
+            (self._iterate(core, self.fit_model(core, start)) for start in starts),
+            key=lambda step: step.objective,
+        )
+        if core is not atoms:
+            best = self._iterate(atoms, best.model)
+        membership = ratio(best.affinity, np.einsum("ij->i", best.affinity)[:, None], 1 / n_clusters)
+        return Solution(membership.argmax(axis=1), membership, objective=best.objective)
+
+    def _iterate(self, atoms: Atoms, model: Floats) -> Step:
+        previous = -np.inf
+        for _ in range(self.max_iter):
+            objective, affinity = self.assign(atoms, model)
+            if objective - previous <= self.tol * abs(objective):
+                break
+            previous, model = objective, self.fit_model(atoms, affinity)
+        return Step(objective, affinity, model)
+
+
+def label_shares(atoms: Atoms, counts: Floats) -> Floats:
+    """From counts by input cluster (rows), each one's share within its member, column by column."""
+    return ratio(counts, atoms.member_sums(counts)[atoms.member_of_cluster])

@@ -1,0 +1,65 @@
+"""Any scikit-learn clusterer as a consensus function."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..graphs import coassociation_features
+from ..hypergraph import Hypergraph
+from ..support.seeds import draw_seed
+from .base import Method, Solution
+from .repair import filled
+
+
+@dataclass(frozen=True)
+class OnFeatures(Method):
+    """Run a scikit-learn clusterer on the `coassociation_features`.
+
+    A copy of the clusterer gets the call's number of clusters and seed, if it has such parameters.
+    Samples that it calls noise join the nearest cluster.
+    """
+
+    name: ClassVar[str] = "on_features"
+    clusterer: Any
+
+    def __post_init__(self) -> None:
+        if not (hasattr(self.clusterer, "fit_predict") and hasattr(self.clusterer, "get_params")):
+            raise TypeError(
+                f"{self.clusterer!r} is no clusterer. Pass a scikit-learn estimator with fit_predict."
+            )
+
+    @property
+    def needs_k(self) -> bool:
+        return self._k_parameter is not None
+
+    @property
+    def _k_parameter(self) -> str | None:
+        return next(
+            (name for name in ("n_clusters", "n_components") if name in self.clusterer.get_params()), None
+        )
+
+    def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
+        from sklearn.base import clone
+        from sklearn.utils.validation import has_fit_parameter
+
+        atoms, clusterer = ensemble.atoms, clone(self.clusterer)
+        if self._k_parameter is not None:
+            clusterer.set_params(**{self._k_parameter: n_clusters})
+        elif n_clusters is not None:
+            raise ValueError(
+                f"{type(clusterer).__name__} decides the number of clusters itself. Leave out n_clusters."
+            )
+        if clusterer.get_params().get("random_state", 0) is None:
+            clusterer.set_params(random_state=draw_seed(rng))
+
+        labelled = atoms.of_sample >= 0
+        mass = atoms.sample_mass[labelled]
+        weights = {"sample_weight": mass} if np.ptp(mass) else {}
+        if weights and not has_fit_parameter(clusterer, "sample_weight"):
+            raise ValueError(
+                f"{type(clusterer).__name__} takes no sample weights. Leave them out, or use another."
+            )
+        found = np.full(ensemble.n_samples, -1)
+        found[labelled] = clusterer.fit_predict(coassociation_features(ensemble)[labelled], **weights)
+        return Solution(filled(atoms, found[atoms.sample]))

@@ -1,0 +1,242 @@
+"""The value of a partition, and the gain of moving one atom. Higher is always better."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.special import xlogy
+
+from ...hypergraph import Atoms, Incidence
+from ...metrics import Measure, Sums
+from ...metrics.ensembles import member_mean
+from ...metrics.formulas import as_measure
+from ...metrics.sums import sums_against
+from ...support.arrays import Floats, Ints, frozen
+
+MeasureLike: TypeAlias = str | Measure | Callable[[Ints, Ints], float]
+
+_CHUNK_CELLS = 2**18
+
+
+class Position(NamedTuple):
+    """A partition of the atoms, its value, and its table of groups by clusters with an empty last row."""
+
+    labels: Ints
+    value: float
+    counts: sparse.csr_array
+
+    @property
+    def new_group(self) -> int:
+        return int(self.counts.shape[0]) - 1
+
+
+@dataclass(frozen=True)
+class Objective(ABC):
+    atoms: Atoms
+
+    #: 1 for a similarity and -1 for a distance: the value is the mean measure times this.
+    sign: int
+
+    def at(self, labels: Ints) -> Position:
+        counts = self.atoms.incidence.count(labels, self.atoms.mass, int(labels.max()) + 2)
+        return Position(labels, self._value(labels, counts), counts)
+
+    def gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
+        """The change in value if one of the `rows`, alone, moved to one of the `groups`."""
+        step = max(1, _CHUNK_CELLS // (self.atoms.n_members * len(groups)))
+        gains = np.vstack(
+            [self._gains(position, rows[at : at + step], groups) for at in range(0, len(rows), step)]
+        )
+        gains[position.labels[rows, None] == groups] = 0
+        return gains
+
+    def best_moves(self, position: Position, groups: Ints) -> tuple[Ints, Floats]:
+        """For each atom, the best of the `groups` to move to, and the gain."""
+        gains = self.gains(position, np.arange(self.atoms.n_atoms), groups)
+        return groups[gains.argmax(axis=1)], gains.max(axis=1)
+
+    @property
+    @abstractmethod
+    def steps_per_group(self) -> float:
+        """About how many nanoseconds `best_moves` takes for each group, which budgets are counted in."""
+
+    @abstractmethod
+    def _value(self, labels: Ints, counts: sparse.csr_array) -> float: ...
+
+    def _gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
+        """Without a formula for the change, each move is tried."""
+        gains = np.empty((len(rows), len(groups)))
+        for row, column in np.ndindex(gains.shape):
+            labels = position.labels.copy()
+            labels[rows[row]] = groups[column]
+            gains[row, column] = self.at(labels).value - position.value
+        return gains
+
+
+@dataclass(frozen=True)
+class FunctionObjective(Objective):
+    """A user's similarity ``function(labels, member)``, called on the samples that the member labels."""
+
+    function: Callable[[Ints, Ints], float]
+
+    @property
+    def steps_per_group(self) -> float:
+        return self.atoms.table.size * (2e5 + 100 * len(self.atoms.of_sample))
+
+    def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
+        atoms = self.atoms
+        own, values, weights = atoms.to_samples(labels), [], []
+        for member in range(atoms.n_members):
+            other = atoms.to_samples(atoms.labels_of(member))
+            if (seen := other >= 0).any():
+                values.append(float(self.function(own[seen], other[seen])))
+                weights.append(atoms.member_weight[member] * seen.sum())
+        if not np.isfinite(values).all():
+            raise ValueError("The measure returned NaN or infinity. It must give a finite similarity.")
+        return float(np.average(values, weights=weights))
+
+
+@dataclass(frozen=True)
+class TableObjective(Objective):
+    """Any measure of the contingency tables. A move changes two cells of each table."""
+
+    measure: Measure
+
+    @property
+    def steps_per_group(self) -> float:
+        return self.atoms.n_atoms * (1.5e5 + 100 * self.atoms.n_clusters)
+
+    def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
+        return self.sign * float(member_mean(self.measure, sums_against(counts, self.atoms), self.atoms))
+
+    def _gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
+        gains, before = np.empty((len(rows), len(groups))), position.counts.toarray()
+        for row, column in np.ndindex(gains.shape):
+            clusters, mass, counts = self.atoms.table[rows[row]], self.atoms.mass[rows[row]], before.copy()
+            counts[position.labels[rows[row]], clusters[clusters >= 0]] -= mass
+            counts[groups[column], clusters[clusters >= 0]] += mass
+            gains[row, column] = (
+                self._value(position.labels, sparse.csr_array(counts.clip(0))) - position.value
+            )
+        return gains
+
+
+@dataclass(frozen=True)
+class SumObjective(TableObjective):
+    """A measure of sums of squares or of x·log x, which a move changes in constant time per member."""
+
+    @property
+    def steps_per_group(self) -> float:
+        return 100.0 * self.atoms.table.size
+
+    def _gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
+        atoms, sums = self.atoms, sums_against(position.counts, self.atoms)
+        table, sources = atoms.table[rows], position.labels[rows]
+        mass = (atoms.mass[rows, None] * (table >= 0))[:, None, :]
+        term = np.square if self.measure.reads == "squares" else _x_log_x
+
+        def change(counts: sparse.csr_array, columns: Ints) -> Floats:
+            """Of shape (rows, groups, members)."""
+            left = counts.sorted_indices()[sources.repeat(atoms.n_members), columns.ravel()].reshape(
+                mass.shape
+            )
+            joined = counts[groups].toarray()[:, columns].transpose(1, 0, 2)
+            return term(left - mass) - term(left) + term(joined + mass) - term(joined)
+
+        cells = change(position.counts, np.maximum(table, 0))
+        sizes = change(
+            atoms.by_member(position.counts), np.broadcast_to(np.arange(atoms.n_members), table.shape)
+        )
+        if self.measure.reads == "squares":
+            after: Sums = sums._replace(
+                cell_squares=sums.cell_squares + cells, a_squares=sums.a_squares + sizes
+            )
+        else:
+            after = sums._replace(cell_logs=sums.cell_logs + cells, a_logs=sums.a_logs + sizes)
+        return self.sign * member_mean(self.measure, after, atoms) - position.value
+
+
+@dataclass(frozen=True)
+class MirkinObjective(TableObjective):
+    """Mirkin's distance is a sum over pairs, so a gain is a difference of two sums of table rows."""
+
+    @property
+    def steps_per_group(self) -> float:
+        return self.atoms.incidence.n_entries / 16 + 4 * self.atoms.n_clusters
+
+    def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
+        atoms, weight = self.atoms, self.atoms.cluster_weight
+        if atoms.is_complete:
+            own_pairs = atoms.n_members * np.square(np.bincount(labels, atoms.mass)).sum()
+        else:
+            labelled = atoms.by_member(counts)
+            own_pairs = (labelled.data**2 * atoms.member_weight[labelled.indices]).sum()
+        shared_pairs = (counts.data**2 * weight[counts.indices]).sum()
+        return float(2 * shared_pairs - own_pairs - (weight * atoms.cluster_size**2).sum()) / atoms.n_members
+
+    def gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
+        incidence = self.atoms.incidence.take(rows)
+        pull = incidence.dot(self._pull_table(position, groups).T)
+        gains = self._gain(
+            pull, self._own_pull(position, incidence, rows)[:, None], self.atoms.mass[rows, None]
+        )
+        return np.where(position.labels[rows, None] == groups, 0, gains)
+
+    def best_moves(self, position: Position, groups: Ints) -> tuple[Ints, Floats]:
+        atoms = self.atoms
+        slot = np.full(position.new_group + 1, -1)
+        slot[groups] = np.arange(len(groups))
+        best, pull = atoms.incidence.best(self._pull_table(position, groups), avoid=slot[position.labels])
+        return groups[best], self._gain(
+            pull, self._own_pull(position, atoms.incidence, slice(None)), atoms.mass
+        )
+
+    def _gain(self, pull: Floats, own_pull: Floats, mass: Floats) -> Floats:
+        return 2 * mass * (pull - own_pull) / self.atoms.n_members
+
+    def _pull_table(self, position: Position, groups: Ints) -> Floats:
+        """By input cluster: the mass of a group that it holds, less the labelled mass that it does not."""
+        atoms, counts = self.atoms, position.counts[groups].toarray()
+        return atoms.cluster_weight * (2 * counts - atoms.member_sums(counts.T)[atoms.member_of_cluster].T)
+
+    def _own_pull(self, position: Position, incidence: Incidence, rows: Any) -> Floats:
+        """The pull of each row's own group, without the row itself."""
+        atoms, labels, counts = self.atoms, position.labels[rows], position.counts.copy()
+        n_votes = incidence.dot(atoms.cluster_weight)
+        counts.data *= atoms.cluster_weight[counts.indices]
+        if atoms.is_complete:
+            labelled = n_votes * np.bincount(position.labels, atoms.mass)[labels]
+        else:
+            members = frozen(atoms.member_of_cluster.astype(np.uint32)[incidence.rows.indices])
+            labelled = Incidence(incidence.rows._replace(indices=members), atoms.n_members).own(
+                atoms.by_member(counts), labels
+            )
+        return 2 * incidence.own(counts, labels) - labelled - n_votes * atoms.mass[rows]
+
+
+def _x_log_x(values: Floats) -> Floats:
+    return xlogy(values, np.maximum(values, 1e-300))
+
+
+def objective_for(atoms: Atoms, measure: MeasureLike) -> Objective:
+    """The fastest objective that the measure allows."""
+    if callable(measure) and not isinstance(measure, Measure):
+        if np.ptp(atoms.sample_mass):
+            raise ValueError(
+                "A measure given as a function cannot take sample weights. Use a Measure, or a name."
+            )
+        return FunctionObjective(atoms, 1, measure)
+    measure = as_measure(measure)
+    kind = (
+        MirkinObjective
+        if measure is as_measure("mirkin")
+        else TableObjective
+        if measure.reads == "table"
+        else SumObjective
+    )
+    return kind(atoms, -1 if measure.is_distance else 1, measure)

@@ -1,0 +1,50 @@
+"""Non-negative matrix factorisation.
+
+T. Li, C. Ding and M. I. Jordan, "Solving consensus and semi-supervised clustering problems using
+nonnegative matrix factorization", ICDM 2007.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..hypergraph import Atoms
+from ..support.arrays import Floats, ratio
+from .alternating import AlternatingMethod
+
+_SWEEPS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class NMF(AlternatingMethod):
+    """Approximate the co-association S by U·Uᵀ with U ≥ 0, and label each sample by its largest entry.
+
+    S is never formed. Where the paper has multiplicative updates, this alternates non-negative
+    least squares, which needs far fewer steps. The objective is the mean square of S that the fit
+    explains. The options are those of `AlternatingMethod`.
+    """
+
+    name: ClassVar[str] = "nmf"
+
+    def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
+        """S·U in factored form, stacked on UᵀU, after each column is scaled to fit S best."""
+        weighted = affinity * (atoms.mass / atoms.mass.sum())[:, None]
+        by_cluster, gram = atoms.incidence.transposed_dot(weighted), affinity.T @ weighted
+        weight = atoms.cluster_weight / atoms.n_members
+        captured, squares = weight @ by_cluster**2, np.square(gram)
+        # Without this, the alternating steps would swing between too large and too small.
+        scale = np.ones(len(gram))
+        for _ in range(20):
+            scale *= ratio(captured, squares @ scale**2) ** 0.25
+        return np.vstack([weight[:, None] * by_cluster * scale, gram * np.outer(scale, scale)])
+
+    def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
+        table, gram = np.split(model, [atoms.n_clusters])
+        target = np.ascontiguousarray(atoms.incidence.dot(table).T)
+        factor = np.maximum(np.linalg.pinv(gram, hermitian=True) @ target, 0)
+        for column in np.tile(np.flatnonzero(gram.diagonal()), _SWEEPS):
+            factor[column] += (target[column] - gram[column] @ factor) / gram[column, column]
+            np.maximum(factor[column], 0, out=factor[column])
+        explained = np.einsum("ij,ij->j", 2 * target - gram @ factor, factor)
+        return float(np.average(explained, weights=atoms.mass)), factor.T

@@ -1,0 +1,82 @@
+"""Starting points for the iterative methods, and the work that they may spend on them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..graphs import FactoredGraph
+from ..graphs.coarsening import coreset, nearest_centre
+from ..hypergraph import Atoms, Incidence
+from ..partitioners import Spectral
+from ..support.arrays import Floats, Ints, ratio
+from ..support.memory import TooLargeError, require_dense
+
+MAX_DENSE_STEPS = 5e9
+MAX_DENSE_TABLE = 2e7
+
+
+def core_size(n_clusters: int) -> int:
+    """How many atoms the starts are compared on. The best start is then finished on all of them."""
+    return max(4000, 40 * n_clusters)
+
+
+def core_of(atoms: Atoms, size: int, rng: np.random.Generator) -> Atoms:
+    """The atoms themselves, or a weighted subset of about `size` if there are more."""
+    if atoms.n_atoms <= size:
+        return atoms
+    rows, factor = coreset(atoms.incidence, atoms.mass, size, rng)
+    return atoms.take(rows, atoms.mass[rows] * factor)
+
+
+def affordable_starts(incidence: Incidence, n_clusters: int, most: int) -> int:
+    """The number of starts that fit into a fixed amount of work."""
+    steps = (incidence.n_entries / 4 + 4 * incidence.n_rows + 20 * incidence.n_columns) * n_clusters
+    return int(np.clip(6e6 / steps, 3, most))
+
+
+def require_dense_steps(method: str, incidence: Incidence, n_clusters: int) -> None:
+    """Refuse a problem that is too large for a method that weighs every label against every cluster."""
+    way_out = "Ask for fewer clusters, or use the default method."
+    if (
+        incidence.n_entries * n_clusters > MAX_DENSE_STEPS
+        or incidence.n_columns * n_clusters > MAX_DENSE_TABLE
+    ):
+        raise TooLargeError(
+            f"{n_clusters:,} clusters from {incidence.n_entries:,} labels in {incidence.n_columns:,} input "
+            f"clusters are past the limit of {method!r}: k × labels up to {MAX_DENSE_STEPS:,.0f}, and k × "
+            f"input clusters up to {MAX_DENSE_TABLE:,.0f}. {way_out}"
+        )
+    require_dense(incidence.n_rows, n_clusters, f"The membership matrix of {method!r}", way_out, copies=5)
+
+
+def seeded_labels(
+    incidence: Incidence, mass: Floats, weight: Floats, n_clusters: int, rng: np.random.Generator
+) -> Ints:
+    """Each row's nearest of `n_clusters` seed rows, drawn far apart as in k-means++."""
+    matrix, length = incidence.to_sparse(), incidence.dot(weight)
+    distance, seeds = np.ones(incidence.n_rows), []
+    for _ in range(min(n_clusters, incidence.n_rows)):
+        seed = int(
+            np.argmax(mass * (distance**4 + 1e-12) / rng.exponential(size=len(mass)) * (distance >= 0))
+        )
+        entries = slice(*matrix.indptr[seed : seed + 2])
+        row = np.zeros(incidence.n_columns)
+        row[matrix.indices[entries]] = matrix.data[entries]
+        distance = np.minimum(distance, np.abs(1 - ratio(incidence.dot(row * weight), length)))
+        distance[seed] = -1
+        seeds.append(seed)
+    labels = np.maximum(nearest_centre(incidence, matrix[seeds], weight), 0)
+    labels[seeds] = np.arange(len(seeds))
+    return labels
+
+
+def starting_labels(
+    atoms: Atoms, n_clusters: int, n_init: int | None, rng: np.random.Generator
+) -> Iterator[Ints]:
+    """The spectral cut, and then seeded partitions."""
+    weight = ratio(atoms.cluster_weight, atoms.cluster_size)
+    yield (
+        Spectral().cut(FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight), n_clusters, rng).labels
+    )
+    for _ in range((n_init or affordable_starts(atoms.incidence, n_clusters, most=10)) - 1):
+        yield seeded_labels(atoms.incidence, atoms.mass, atoms.cluster_weight, n_clusters, rng)
