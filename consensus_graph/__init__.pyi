@@ -1,4 +1,5 @@
 from . import metrics as metrics
+from . import plot as plot
 from .graphs import WeightedGraph as WeightedGraph
 from .graphs import bipartite_graph as bipartite_graph
 from .graphs import clique_graph as clique_graph
@@ -45,5 +46,7 @@ from .partitioners import Linkage as Linkage
 from .partitioners import Metis as Metis
 from .partitioners import Partitioner as Partitioner
 from .partitioners import Spectral as Spectral
+from .studies.comparison import compare as compare
+from .studies.comparison_table import Comparison as Comparison
 from .support.checks import ConsensusWarning as ConsensusWarning
 from .support.memory import TooLargeError as TooLargeError

@@ -15,7 +15,10 @@ _XML = {
     **{code: 0x2400 + code for code in range(32)},
     **dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD),
     **{ord(mark): f"&#{ord(mark)};" for mark in "\t\n\r'"},
-    **{ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord('"'): "&quot;"},
+    ord("&"): "&amp;",
+    ord("<"): "&lt;",
+    ord(">"): "&gt;",
+    ord('"'): "&quot;",
 }
 
 

@@ -1,0 +1,89 @@
+"""``consensus-graph compare``: methods and partitioners side by side."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import consensus_graph as cg
+from consensus_graph.cli.export import read_ensemble
+from consensus_graph.cli.inputs import Inputs, reading_options
+from consensus_graph.cli.messages import say
+from consensus_graph.cli.options import jobs_option, parse_clusters, seed_option, table_output_option
+from consensus_graph.cli.outputs import check_table_name, write_output
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _numbers(text: str) -> list[int]:
+    parts = map(parse_clusters, text.split(","))
+    return [k for part in parts for k in (part if isinstance(part, range) else [part])]
+
+
+@click.command()
+@table_output_option
+@click.option(
+    "-k",
+    "--clusters",
+    "n_clusters",
+    type=_numbers,
+    metavar="K",
+    help="The numbers of clusters to run, such as 5, 2-10 or 4,8.  [default: one, chosen for you]",
+)
+@click.option(
+    "--methods",
+    type=_names,
+    metavar="NAMES",
+    help="With commas between them.  [default: auto and the graph methods]",
+)
+@click.option("--partitioners", type=_names, metavar="NAMES", help="[default: each method's own]")
+@click.option(
+    "--seeds",
+    "n_seeds",
+    type=click.IntRange(min=1),
+    default=3,
+    metavar="N",
+    help="Runs of each.  [default: 3]",
+)
+@click.option("--summary", is_flag=True, help="Write the mean over the seeds, and not each run.")
+@click.option("--labels", "labels_file", type=Path, metavar="FILE", help="Write each run's labels here too.")
+@seed_option
+@jobs_option
+@reading_options
+def compare(
+    inputs: Inputs, output: Path | None, summary: bool, labels_file: Path | None, **settings: Any
+) -> None:
+    """Compare methods and partitioners on one ensemble.
+
+    The table has a row for each run, with its ANMI, stability across seeds, balance and time, and its
+    accuracy if there is a --truth column. A run that fails gives its reason and stops no other.
+
+    \b
+    Examples:
+      consensus-graph compare --example --summary
+      consensus-graph compare labels.csv -k 4-6 --methods cspa,mcla --partitioners metis,leiden
+    """
+    check_table_name(output)
+    if labels_file is not None:
+        check_table_name(labels_file)
+        inputs.check_output(labels_file)
+        if output is not None and output.resolve() == labels_file.resolve():
+            raise click.UsageError("--labels and --output name the same file. Give each its own.")
+    ensemble, truth = read_ensemble(inputs)
+    table = cg.compare(ensemble, truth=truth, **settings)
+    cells = table.summary()
+    for cell in cells[cells["error"] != ""].itertuples():
+        say(f"Failed: {cell.method} with {cell.partitioner} at k = {cell.k}. {cell.error}")
+    if table["anmi"].isna().all():
+        raise ValueError("Every run failed.")
+
+    write_output((cells if summary else table).round(4), output, index=None)
+    if labels_file is not None:
+        write_output(table.all_labels(), labels_file)
+    best = cells.loc[cells["anmi"].idxmax()]
+    name = f"{best['method']}/{best['partitioner']}".removesuffix("/-")
+    say(
+        f"{len(table):,} runs. The best mean ANMI is {best['anmi']:.3f}, by {name} with {best['n_clusters']:g} clusters."
+    )

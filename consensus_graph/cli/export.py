@@ -1,0 +1,137 @@
+"""``consensus-graph export``: an ensemble's graphs, for other programs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+import consensus_graph as cg
+from consensus_graph.cli.inputs import Inputs, reading_options
+from consensus_graph.cli.messages import say
+from consensus_graph.cli.options import consensus_options, output_option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
+_HIF_ENDINGS = (".hif", ".hif.json")
+_GRAPH_ONLY = ("neighbours", "threshold", "positions", "colours")
+_AS_OPTIONS = {
+    "atoms=True": "--atoms",
+    "neighbours=": "--neighbours ",
+    "threshold=": "--threshold ",
+    "cluster_graph": "--graph cluster",
+    "max_edges=": "--max-edges",
+    "the cluster graph": "--graph cluster",
+}
+
+
+@click.command()
+@output_option("The file to write. Its name tells the format.", required=True)
+@click.option(
+    "--graph",
+    type=click.Choice(_GRAPHS),
+    metavar="KIND",
+    help="coassociation, cluster, bipartite, clique, cut (the graph that --method cuts) or hypergraph.  "
+    "[default: coassociation; hypergraph for .hif and .hgr]",
+)
+@click.option("--atoms", is_flag=True, default=None, help="Merge samples with identical labels.")
+@click.option(
+    "--neighbours", "--neighbors", type=int, metavar="N", help="Keep each node's N strongest edges."
+)
+@click.option("--threshold", type=float, metavar="WEIGHT", help="Keep the edges from this weight up.")
+@click.option(
+    "--max-edges", type=float, metavar="N", help="Refuse more edges; 'inf' never does.  [default: 5e6]"
+)
+@click.option("--positions/--no-positions", default=None, help="Lay the nodes out.  [default: for viewers]")
+@click.option("--colours/--no-colours", default=None, help="Colour the nodes by consensus.  [default: yes]")
+@click.option("--no-consensus", is_flag=True, help="Leave out the consensus labels and confidence.")
+@consensus_options
+@reading_options
+def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, **settings: Any) -> None:
+    """Write a graph of an ensemble, with the consensus on its nodes.
+
+    A graph goes to .graphml, .gexf, .cyjs (Cytoscape), .csv (an edge list) or .graph (METIS). The
+    hypergraph goes to .hif, .hgr (hMETIS) or .csv (its label table). Edge lists, METIS and hMETIS
+    get a .nodes.csv table beside them.
+
+    \b
+    Examples:
+      consensus-graph export --example -o samples.gexf --neighbours 5
+      consensus-graph export labels.csv -k 5 --graph cluster -o clusters.graphml
+    """
+    from consensus_graph.io.export import files
+
+    given = {name: settings.pop(name) for name in ("atoms", "max_edges", *_GRAPH_ONLY)}
+    options = {name: value for name, value in given.items() if value is not None}
+    if graph is None:
+        is_hypergraph = output.name.lower().endswith((*_HIF_ENDINGS, *files.HYPERGRAPH_FORMATS["hmetis"]))
+        graph = "hypergraph" if is_hypergraph else "coassociation"
+    format = files.format_of(
+        output, None, files.HYPERGRAPH_FORMATS if graph == "hypergraph" else files.GRAPH_FORMATS
+    )
+    written = [output, *([files.node_table_path(output)] if format in files.WITH_NODE_TABLE else [])]
+    for path in written:
+        inputs.check_output(path)
+    no_consensus = no_consensus or format == "labels"
+    if graph == "hypergraph":
+        _refuse_unused(_GRAPH_ONLY, "the hypergraph")
+    else:
+        options |= {name: settings[name] for name in ("random_state", "n_jobs")}
+    if no_consensus:
+        _refuse_unused(
+            ("n_clusters", "partitioner", *([] if graph == "cut" else ["method"])),
+            "an export without a consensus",
+        )
+
+    ensemble, _ = read_ensemble(inputs)
+    result = None if no_consensus else cg.consensus(ensemble, **settings)
+    try:
+        _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
+    except cg.TooLargeError as error:
+        raise cg.TooLargeError(_with_option_names(str(error))) from None
+    say(
+        f"Wrote the {graph if graph == 'hypergraph' else f'{graph} graph'} to {' and '.join(map(str, written))}."
+    )
+
+
+def read_ensemble(inputs: Inputs) -> tuple[cg.Hypergraph, pd.Series | None]:
+    """The ensemble in a command's tables or in its HIF file, and the truth column if there is one."""
+    if not any(name.lower().endswith(_HIF_ENDINGS) for name in inputs.files):
+        table = inputs.read()
+        return cg.Hypergraph.from_labels(table.frame), table.truth
+    if len(inputs.files) > 1 or any(
+        value is not False for name, value in inputs.options.items() if name != "n_jobs"
+    ):
+        raise click.UsageError("A HIF file is read alone, and without the options for tables.")
+    if inputs.output is not None:
+        inputs.check_output(inputs.output)
+    ensemble = cg.read_hif(inputs.files[0])
+    say(
+        f"Read {ensemble.n_samples:,} samples and {ensemble.n_partitions:,} partitions from {inputs.files[0]}."
+    )
+    return ensemble, None
+
+
+def _subject(graph: str, ensemble: cg.Hypergraph, method: str) -> cg.Hypergraph | cg.WeightedGraph:
+    from consensus_graph.methods.registry import as_method
+
+    if graph == "cut":
+        return as_method(method).graph(ensemble).at_samples()
+    return ensemble if graph == "hypergraph" else getattr(cg, f"{graph}_graph")(ensemble)
+
+
+def _refuse_unused(names: tuple[str, ...], subject: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{option.opts[0]} has no effect on {subject}. Leave it out.")
+
+
+def _with_option_names(message: str) -> str:
+    for keyword, option in _AS_OPTIONS.items():
+        message = message.replace(keyword, option)
+    return message

@@ -1,0 +1,39 @@
+"""``consensus-graph report``: one page about a consensus."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import consensus_graph as cg
+from consensus_graph.cli.export import read_ensemble
+from consensus_graph.cli.inputs import Inputs, reading_options
+from consensus_graph.cli.messages import say
+from consensus_graph.cli.options import consensus_options, output_option
+
+
+@click.command()
+@output_option("The .html file to write.", required=True)
+@click.option("--title", default="Consensus report", show_default=True, metavar="TEXT", help="The heading.")
+@click.option("--compare", is_flag=True, help="Also run the graph methods, and show them side by side.")
+@consensus_options
+@reading_options
+def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: Any) -> None:
+    """Write a page with a consensus, its figures and an interactive graph.
+
+    The page is one HTML file that works offline. It needs the 'plot' extra.
+
+    \b
+    Examples:
+      consensus-graph report --example -o report.html
+      consensus-graph report labels.csv -k 5 --truth cell_type --compare -o report.html
+    """
+    from consensus_graph.plot.page import check_report
+
+    check_report(output)
+    ensemble, truth = read_ensemble(inputs)
+    result = cg.consensus(ensemble, **settings)
+    shared = {name: settings[name] for name in ("random_state", "n_jobs")}
+    table = cg.compare(ensemble, result.n_clusters, truth=truth, **shared) if compare else None
+    cg.plot.report(result, output, truth=truth, comparison=table, title=title)
+    say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}. Wrote {output}.")

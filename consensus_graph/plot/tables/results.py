@@ -1,0 +1,82 @@
+"""Tables of members and clusters."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...methods import ConsensusResult
+
+QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
+_FLOW_PANELS = 4
+
+
+def check_result(result: Any) -> None:
+    """Refuse anything but what `consensus` returns."""
+    if not isinstance(result, ConsensusResult):
+        raise TypeError(f"Expected the result of consensus(labels), not {type(result).__name__}.")
+
+
+def agreement(result: ConsensusResult) -> pd.DataFrame:
+    """Each partition's `n_clusters`, `weight` and `agreement` (NMI) with the consensus, best first."""
+    check_result(result)
+    ensemble = result.ensemble
+    columns = {
+        "partition": ensemble.partition_names.to_flat_index(),
+        "n_clusters": list(map(len, ensemble.cluster_names)),
+        "weight": ensemble.partition_weight,
+        "agreement": result.agreement.to_numpy(),
+    }
+    return pd.DataFrame(columns).sort_values("agreement", ascending=False, kind="stable")
+
+
+def confidence(result: ConsensusResult) -> pd.DataFrame:
+    """Each consensus cluster's size, and the mean and quantiles of its samples' confidence."""
+    check_result(result)
+    labelled = result.labels >= 0
+    by_cluster = pd.Series(result.confidence[labelled]).groupby(result.labels[labelled])
+    quantiles = by_cluster.quantile(list(QUANTILES.values())).unstack().set_axis(list(QUANTILES), axis=1)
+    return by_cluster.agg(["size", "mean"]).join(quantiles).rename_axis("cluster")
+
+
+def flow(result: ConsensusResult, partitions: Sequence[Hashable] | None = None) -> pd.DataFrame:
+    """The number of samples (`size`) that go from each `label` of a `partition` to each consensus `cluster`.
+
+    `partitions` are names or positions; by default four, from the one that agrees best to the one
+    that agrees least. The index is the partition's place among them.
+    """
+    check_result(result)
+    if partitions is None:
+        ranked = agreement(result).dropna(subset="agreement").index.to_numpy()
+        partitions = ranked[evenly(len(ranked), _FLOW_PANELS)].tolist()
+    chosen = [partitions] if isinstance(partitions, str | int) else list(partitions)
+    if not chosen:
+        raise ValueError("partitions is empty. Name at least one, or leave it out.")
+    parts = []
+    for place, key in enumerate(chosen):
+        member = result.ensemble.partitions[key]
+        both = (member.labels >= 0) & (result.labels >= 0)
+        pairs, size = np.unique(
+            member.labels[both] * result.n_clusters + result.labels[both], return_counts=True
+        )
+        label, cluster = np.divmod(pairs, result.n_clusters)
+        names = member.cluster_names.astype(object)[label]
+        columns = {"partition": [member.name] * len(size), "label": names, "cluster": cluster, "size": size}
+        parts.append(pd.DataFrame(columns, index=np.full(len(size), place)))
+    return pd.concat(parts)
+
+
+def k_scores(result: ConsensusResult) -> pd.DataFrame:
+    """The `score` of each `k` that was considered, and which was `chosen`."""
+    check_result(result)
+    if (scores := result.k_scores) is None:
+        raise ValueError("This result was given its number of clusters. Pass a range, or none, to consensus.")
+    return pd.DataFrame(
+        {"k": scores.index, "score": scores.to_numpy(), "chosen": scores.index == scores.idxmax()}
+    )
+
+
+def evenly(size: int, count: int) -> np.ndarray:
+    """At most `count` positions below `size`, evenly spaced from first to last."""
+    return np.linspace(0, size - 1, min(size, count)).round().astype(int)

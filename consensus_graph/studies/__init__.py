@@ -1,0 +1,1 @@
+"""Studies: comparing methods, measuring stability and choosing k."""

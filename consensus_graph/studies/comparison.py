@@ -1,0 +1,152 @@
+"""`compare`: run a grid of methods, partitioners, numbers of clusters and seeds on one ensemble."""
+
+from collections.abc import Iterable
+from itertools import product
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import metrics
+from ..hypergraph import Hypergraph, as_hypergraph
+from ..methods import consensus
+from ..metrics.ensembles import codes_for
+from ..support.arrays import Ints
+from ..support.checks import check_count
+from ..support.parallel import parallel_map
+from ..support.seeds import Seed, as_generator, draw_seed
+from ..support.threads import threads
+from .comparison_grid import Entry, grid
+from .comparison_runs import Run, perform, with_graph
+from .comparison_table import CELL, NOTES, RUN, SCORES, Comparison, run_name
+
+
+def compare(
+    ensemble: Any,
+    n_clusters: int | Iterable[int] | None = None,
+    *,
+    methods: Any = None,
+    partitioners: Any = None,
+    truth: Any = None,
+    n_seeds: int = 3,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> Comparison:
+    """Run every method with every partitioner, number of clusters and seed. Each graph is built once.
+
+    Parameters
+    ----------
+    ensemble : Hypergraph, or any input that `consensus` takes
+    n_clusters : int, or a range or list, optional
+        Each is run. By default one is chosen, once, for all that cannot find their own.
+    methods, partitioners : list, or dict by the names to show, optional
+        Names, instances or your own functions, as for `consensus`. By default the default method and
+        the graph methods, with their usual partitioners. A method that takes no partitioner, or was
+        given one, is run as it is.
+    truth : labels, optional
+        Known classes. A Series is aligned by sample name.
+    n_seeds : int
+    random_state : int or Generator, optional
+        An integer S gives the seeds S, S + 1, and so on. `consensus` repeats a run, given its seed.
+    n_jobs : int, optional
+        Worker processes; -1 is all cores. Each run has one core.
+    progress : bool
+        Show a bar on standard error once the work has taken two seconds.
+
+    Returns
+    -------
+    Comparison
+        A data frame with a row per run: `method`, `partitioner`, `k` and `seed`; the `n_clusters` found;
+        `anmi`; `stability`, the mean adjusted Rand index with the other seeds; `balance`, the smallest
+        cluster over the largest; `ari` and `nmi` against the truth; `seconds`, with the graph's share;
+        and the texts `coarsening`, `warning` and `error`. A failed run has an error and no scores.
+
+    Examples
+    --------
+    >>> labels = {"a": [0, 0, 0, 1, 1, 1], "b": [0, 0, 1, 1, 2, 2], "c": [0, 0, 0, 1, 1, 2]}
+    >>> table = compare(labels, 2, methods=["cspa"], partitioners=["spectral", "linkage"], random_state=0)
+    >>> table.summary()[["partitioner", "n_clusters", "stability"]]
+      partitioner  n_clusters  stability
+    0    spectral         2.0        1.0
+    1     linkage         2.0        1.0
+    """
+    entries, seeds, ks = grid(methods, partitioners), _seeds(n_seeds, random_state), _ks(n_clusters)
+    with threads(n_jobs):
+        ensemble = as_hypergraph(ensemble)
+        classes = None if truth is None else truth_codes(truth, ensemble)
+        runs = _plan(entries, ensemble, ks, seeds, n_jobs)
+    title = "Comparing" if progress else None
+    outcomes = parallel_map(perform, runs.values(), ensemble, n_jobs=n_jobs, progress=title)
+
+    table = pd.DataFrame(list(runs), columns=RUN).astype({"k": "Int64"})
+    scores = pd.DataFrame([outcome.row for outcome in outcomes], columns=[*SCORES, *NOTES])
+    labels = [outcome.labels for outcome in outcomes]
+    with threads(n_jobs):
+        for rows in table.groupby(CELL, dropna=False).indices.values():
+            if done := [row for row in rows if labels[row] is not None]:
+                for name, values in _agreements([labels[row] for row in done], classes).items():
+                    scores.loc[done, name] = values
+    scores[NOTES] = scores[NOTES].astype(object).where(scores[NOTES].notna(), "")
+    scores = scores.astype({"n_clusters": "Int64"}).drop(columns=["ari", "nmi"] if truth is None else [])
+
+    comparison = Comparison(table.join(scores))
+    comparison._run_labels = {run_name(*key): each for key, each in zip(runs, labels, strict=True)}
+    comparison._sample_names = ensemble.sample_names
+    return comparison
+
+
+def _seeds(n_seeds: int, random_state: Seed) -> range:
+    check_count("n_seeds", n_seeds)
+    rng = as_generator(random_state)
+    first = int(random_state) if isinstance(random_state, Integral) else draw_seed(rng)
+    return range(first, first + n_seeds)
+
+
+def _ks(n_clusters: Any) -> list[int] | None:
+    if n_clusters is None:
+        return None
+    ks = list(n_clusters) if np.iterable(n_clusters) and not isinstance(n_clusters, str) else [n_clusters]
+    for k in ks or [n_clusters]:
+        check_count("n_clusters", k)
+    return list(map(int, ks))
+
+
+def truth_codes(truth: Any, ensemble: Hypergraph) -> Ints:
+    """Known classes as numbers from 0 in the order of the samples, with -1 for none."""
+    try:
+        classes = codes_for(truth, ensemble)
+    except ValueError as error:
+        raise ValueError(f"truth cannot be used. {error}") from None
+    if classes.max() < 0:
+        raise ValueError("truth labels none of the samples. Check its names, or leave it out.")
+    return classes
+
+
+def _plan(
+    entries: list[Entry], ensemble: Hypergraph, ks: list[int] | None, seeds: range, n_jobs: int | None
+) -> dict[tuple[str, str, int | None, int], Run]:
+    chosen = None
+    if ks is None and any(method.needs_k for entry in entries for method in entry.variants.values()):
+        chosen = consensus(ensemble, random_state=seeds[0], n_jobs=n_jobs).n_clusters
+    runs = {}
+    for name, variants in entries:
+        methods, seconds, error = with_graph(list(variants.values()), ensemble)
+        for partitioner, method in zip(variants, methods, strict=True):
+            for k, seed in product(ks or [chosen if method.needs_k else None], seeds):
+                runs[name, partitioner, k, seed] = Run(method, k, seed, seconds, error)
+    return runs
+
+
+def _agreements(runs: list[Any], classes: Ints | None) -> dict[str, np.ndarray]:
+    """How each run of one cell agrees with the others, and with the truth."""
+    n_runs = len(runs)
+    together = Hypergraph.from_partitions(runs if classes is None else [*runs, classes], missing=-1)
+    ari = metrics.pairwise(together, "adjusted_rand").to_numpy()
+    columns = {}
+    if n_runs > 1:
+        columns["stability"] = ari[:n_runs, :n_runs].mean(axis=1, where=~np.eye(n_runs, dtype=bool))
+    if classes is not None:
+        columns |= {"ari": ari[-1, :-1], "nmi": metrics.pairwise(together, "nmi").to_numpy()[-1, :-1]}
+    return columns

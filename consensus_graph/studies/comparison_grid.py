@@ -1,0 +1,65 @@
+"""The methods and partitioners of a comparison, each pair under a name of its own."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING, fields, replace
+from typing import Any, NamedTuple
+
+from ..methods import METHODS, GraphMethod, Method
+from ..methods.registry import as_method
+from ..partitioners import as_backend
+
+NO_PARTITIONER = "-"
+
+
+class Entry(NamedTuple):
+    """A method, and its settings under the name of each partitioner. They all cut the same graph."""
+
+    name: str
+    variants: dict[str, Method]
+
+
+def grid(methods: Any, partitioners: Any) -> list[Entry]:
+    """Pair each graph method with each partitioner, unless it was given one of its own."""
+    if methods is None:
+        methods = ["auto", *(name for name, kind in METHODS.items() if issubclass(kind, GraphMethod))]
+    chosen = _named(methods, as_method, "methods")
+    backends = {} if partitioners is None else _named(partitioners, as_backend, "partitioners")
+    if backends and not any(map(_is_open, chosen.values())):
+        as_method(next(iter(chosen.values())), next(iter(backends.values())))
+    return [Entry(name, _variants(method, backends)) for name, method in chosen.items()]
+
+
+def _is_open(method: Method) -> bool:
+    return isinstance(method, GraphMethod) and method.partitioner == type(method).partitioner
+
+
+def _variants(method: Method, backends: dict[str, Any]) -> dict[str, Method]:
+    if backends and isinstance(method, GraphMethod) and _is_open(method):
+        return {name: replace(method, partitioner=backend) for name, backend in backends.items()}
+    return {NO_PARTITIONER if method.backend is None else _title(method.backend): method}
+
+
+def _named(items: Any, convert: Callable[[Any], Any], argument: str) -> dict[str, Any]:
+    if isinstance(items, Mapping):
+        pairs = [(str(name), convert(item)) for name, item in items.items()]
+    else:
+        several = items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+        pairs = [(_title(item), item) for item in map(convert, several)]
+    if not pairs:
+        raise ValueError(f"{argument} is empty. Name at least one, or leave it out.")
+    named: dict[str, Any] = {}
+    for position, (name, item) in enumerate(pairs, start=1):
+        named[f"{name} #{position}" if name in named else name] = item
+    return named
+
+
+def _title(item: Any) -> str:
+    """The name, with any options that differ from their defaults: ``metis(imbalance=0.1)``."""
+    options = [
+        f"{field.name}={value!r}"
+        for field in fields(item)
+        if field.repr and field.default is not MISSING and field.name != "partitioner"
+        if repr(value := getattr(item, field.name)) != repr(field.default)
+    ]
+    name = getattr(item, "name", type(item).__name__)
+    return f"{name}({', '.join(options)})" if options else name

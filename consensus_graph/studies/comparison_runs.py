@@ -1,0 +1,98 @@
+"""One run of a comparison, which reports its failure and never raises it."""
+
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..hypergraph import Hypergraph
+from ..methods import METHODS, GraphMethod, Method, consensus
+from ..partitioners import PARTITIONERS
+from ..support.arrays import Ints, frozen
+
+
+class Run(NamedTuple):
+    """What to run. `error` is set if its graph could not be built."""
+
+    method: Method
+    k: int | None
+    seed: int
+    graph_seconds: float = 0.0
+    error: str = ""
+
+
+class Outcome(NamedTuple):
+    row: dict[str, Any]
+    labels: Ints | None = None
+
+
+def with_graph(variants: list[Method], ensemble: Hypergraph) -> tuple[list[Method], float, str]:
+    """The variants of one method with their graph built once, the time that took, and any error."""
+    first = variants[0]
+    if not isinstance(first, GraphMethod):
+        return variants, 0.0, ""
+    _warm_up(first.name if type(first) in METHODS.values() else None, "spectral")
+    start = time.perf_counter()
+    try:
+        graph = first.graph(ensemble.unmerged() if first.parts_atoms(ensemble) else ensemble)
+    except Exception as error:
+        return variants, 0.0, _reason(error)
+    seconds = time.perf_counter() - start
+    return [replace(each, built=graph) for each in variants], seconds, ""  # type: ignore[call-arg]
+
+
+def perform(run: Run, ensemble: Hypergraph) -> Outcome:
+    """Run and score one consensus."""
+    if run.error:
+        return Outcome({"error": run.error})
+    method, backend = run.method, run.method.backend
+    _warm_up(
+        method.name if type(method) in METHODS.values() else None,
+        backend.name if backend is not None and type(backend) in PARTITIONERS.values() else None,
+    )
+    try:
+        with _recorded_warnings() as caught:
+            start = time.perf_counter()
+            result = consensus(ensemble, run.k, method=method, random_state=run.seed, n_jobs=1)
+            seconds = time.perf_counter() - start
+        sizes = np.bincount(result.solution.labels, result.ensemble.atoms.mass)
+        row = {
+            "n_clusters": result.n_clusters,
+            "anmi": result.anmi,
+            "balance": sizes.min() / sizes.max(),
+            "seconds": seconds + run.graph_seconds,
+            "coarsening": str(result.coarsening or ""),
+            "warning": " ".join(dict.fromkeys(str(each.message) for each in caught)),
+        }
+    except (Exception, SystemExit) as error:
+        return Outcome({"error": _reason(error)})
+    return Outcome(row, frozen(result.labels, np.min_scalar_type(-result.n_clusters)))
+
+
+def _reason(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def _recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Python keeps one record of warnings per process, so other threads let theirs pass."""
+    if threading.current_thread() is not threading.main_thread():
+        yield []
+        return
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+
+
+@cache
+def _warm_up(method: str | None, partitioner: str | None) -> None:
+    """Load built-in code before the clock starts, or the first run in a process would pay for it."""
+    labels = np.arange(12)[:, None] // [3, 4, 5]
+    with suppress(Exception), _recorded_warnings():
+        consensus(labels, 2, method=method or "cspa", partitioner=partitioner, random_state=0, n_jobs=1)

@@ -1,0 +1,71 @@
+"""The table that `compare` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from ..support.arrays import Ints
+
+CELL = ["method", "partitioner", "k"]
+RUN = [*CELL, "seed"]
+SCORES = ["n_clusters", "anmi", "stability", "balance", "ari", "nmi", "seconds"]
+NOTES = ["coarsening", "warning", "error"]
+
+
+def run_name(method: str, partitioner: str, k: Any, seed: int) -> str:
+    """What a run's column of labels is called."""
+    return f"{method}/{partitioner} k={'any' if pd.isna(k) else k} seed={seed}".replace("/- k=", " k=")
+
+
+def summarise(table: pd.DataFrame) -> pd.DataFrame:
+    """See `Comparison.summary`. It also takes a table that was saved and read back."""
+    if not {*CELL, "anmi"} <= set(getattr(table, "columns", ())):
+        raise ValueError("Expected the table that compare returns, with method, partitioner, k and anmi.")
+    how: dict[str, Any] = {name: "mean" for name in SCORES if name in table}
+    how |= {name: _distinct_texts for name in NOTES if name in table}
+    return pd.DataFrame(table).groupby(CELL, sort=False, dropna=False).agg(how).reset_index()
+
+
+class Comparison(pd.DataFrame):
+    """A data frame with one row per run. Filtered or sorted, it still finds each run's labels.
+
+    The columns are described in `compare`.
+    """
+
+    _metadata: ClassVar[list[str]] = ["_run_labels", "_sample_names"]
+    _run_labels: dict[str, Ints | None]
+    _sample_names: pd.Index
+
+    @property
+    def _constructor(self) -> type[Comparison]:
+        return Comparison
+
+    def summary(self) -> pd.DataFrame:
+        """One row per method, partitioner and k, with the mean over the seeds that succeeded."""
+        return summarise(self)
+
+    def labels(self, row: Hashable) -> pd.Series:
+        """The labels of the run at this index of the table, by sample name."""
+        frame = self.loc[[row]].all_labels()
+        if frame.shape[1] != 1:
+            raise ValueError(
+                f"Row {row!r} has no labels, as its run failed. {self.loc[row].get('error', '')}"
+            )
+        return frame.iloc[:, 0]
+
+    def all_labels(self) -> pd.DataFrame:
+        """A column of labels for each run that succeeded. This is itself an ensemble."""
+        if not hasattr(self, "_run_labels") or not set(RUN) <= set(self.columns):
+            raise ValueError(
+                "This table has lost its labels. Ask the table that compare returned, or its rows."
+            )
+        names = [run_name(*run) for run in self[RUN].itertuples(index=False)]
+        columns = {name: labels for name in names if (labels := self._run_labels[name]) is not None}
+        return pd.DataFrame(columns, index=self._sample_names)
+
+
+def _distinct_texts(texts: pd.Series) -> str:
+    return " ".join(dict.fromkeys(text for text in texts.dropna() if text))
