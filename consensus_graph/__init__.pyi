@@ -1,5 +1,12 @@
+from . import datasets as datasets
 from . import metrics as metrics
 from . import plot as plot
+from .estimators import BaggedClustering as BaggedClustering
+from .estimators import ConsensusClustering as ConsensusClustering
+from .estimators import FuzzyCMeans as FuzzyCMeans
+from .estimators import LandmarkSpectral as LandmarkSpectral
+from .generation import MemberError as MemberError
+from .generation import generate_ensemble as generate_ensemble
 from .graphs import WeightedGraph as WeightedGraph
 from .graphs import bipartite_graph as bipartite_graph
 from .graphs import clique_graph as clique_graph
@@ -48,5 +55,10 @@ from .partitioners import Partitioner as Partitioner
 from .partitioners import Spectral as Spectral
 from .studies.comparison import compare as compare
 from .studies.comparison_table import Comparison as Comparison
+from .studies.monti import ResamplingConsensus as ResamplingConsensus
+from .studies.repeats import Stability as Stability
+from .studies.repeats import stability as stability
+from .studies.selection import KSelection as KSelection
+from .studies.selection import select_k as select_k
 from .support.checks import ConsensusWarning as ConsensusWarning
 from .support.memory import TooLargeError as TooLargeError

@@ -12,6 +12,7 @@ from consensus_graph.cli.messages import PlainSpokenGroup
 # Each name is a module of this package that holds a command of the same name.
 COMMANDS = [
     "combine",
+    "cluster",
     "compare",
     "export",
     "report",

@@ -1,0 +1,83 @@
+"""``consensus-graph cluster``: features in, one partition out."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import consensus_graph as cg
+from consensus_graph.cli.inputs import Inputs, reading_options
+from consensus_graph.cli.messages import say
+from consensus_graph.cli.options import consensus_options, table_output_option
+from consensus_graph.cli.outputs import check_table_name, say_accuracy, write_labels, write_output
+
+
+@click.command()
+@table_output_option
+@click.option(
+    "--ensemble",
+    "ensemble_file",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="FILE",
+    help="Also write the members' labels to this .csv or .tsv file, which 'combine' can read.",
+)
+@click.option("--standardize", is_flag=True, help="Give every feature the same variance first.")
+@click.option(
+    "--base",
+    type=click.Choice(["auto", "kmeans", "cmeans", "landmark"]),
+    default="auto",
+    show_default=True,
+    help="The members' algorithm.",
+)
+@click.option(
+    "--members", "n_partitions", type=click.IntRange(min=1), metavar="N", help="How many.  [default: 30]"
+)
+@click.option(
+    "--subsample",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="SHARE",
+    help="The share of the rows that each member draws.  [default: all]",
+)
+@click.option(
+    "--features",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="SHARE",
+    help="The share of the columns that each member draws.  [default: all]",
+)
+@consensus_options
+@reading_options
+def cluster(
+    inputs: Inputs, output: Path | None, ensemble_file: Path | None, standardize: bool, **settings: Any
+) -> None:
+    """Cluster a table of features many times, and combine the results.
+
+    FILES have a row for each sample and a column for each numeric feature, in any format that
+    'combine' reads. The result has the columns id, label and confidence.
+
+    \b
+    Examples:
+      consensus-graph cluster --example -k 3
+      consensus-graph cluster features.csv -k 5 -o labels.csv --ensemble members.csv
+      consensus-graph cluster patients.xlsx --standardize --truth diagnosis
+    """
+    check_table_name(output)
+    if ensemble_file is not None:
+        check_table_name(ensemble_file)
+        inputs.check_output(ensemble_file)
+        if output is not None and output.resolve() == ensemble_file.resolve():
+            raise click.UsageError("--output and --ensemble name the same file. Give each its own.")
+    table = inputs.read(features=True)
+    features = table.frame
+    if standardize:
+        from sklearn.preprocessing import StandardScaler
+
+        features = StandardScaler().set_output(transform="pandas").fit_transform(features)
+    result = cg.ConsensusClustering(**settings).fit(features).result_
+    if ensemble_file is not None:
+        write_output(result.ensemble.to_frame(), ensemble_file)
+    write_labels(result.to_frame(), output)
+    n_members = result.ensemble.n_partitions
+    say(
+        f"Consensus of {n_members} members by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}."
+    )
+    say_accuracy(result.labels, table.truth)

@@ -1,0 +1,36 @@
+"""What the estimators share: the checks of their input."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..generation.features import Features, check_enough_rows, check_features
+
+
+class Clusterer(ClusterMixin, BaseEstimator):
+    """A clusterer of dense, sparse or data-frame features that can also label new samples."""
+
+    def _training_features(self, X: Any, n_clusters: int) -> Features:
+        features = check_features(X)
+        check_enough_rows(features, n_clusters)
+        self._note_columns(X, features, reset=True)
+        return features
+
+    def _new_features(self, X: Any) -> Features:
+        check_is_fitted(self, "labels_")
+        if hasattr(X, "columns"):
+            # A wrong name explains more than the NaN that it may have caused.
+            self._note_columns(X, X, reset=False)
+            return check_features(X)
+        features = check_features(X)
+        self._note_columns(X, features, reset=False)
+        return features
+
+    def _note_columns(self, X: Any, features: Features, *, reset: bool) -> None:
+        validate_data(self, X if hasattr(X, "columns") else features, reset=reset, skip_check_array=True)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,131 @@
+"""From features or a network to a consensus, in one estimator."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from ..generation.features import check_enough_rows
+from ..generation.plan import Plan, as_counts
+from ..generation.views import Sampling
+from ..graphs import WeightedGraph
+from ..methods import consensus
+from ..support.arrays import Ints
+from ..support.seeds import Seed, as_generator
+from .base import Clusterer
+
+
+class ConsensusClustering(Clusterer):
+    """Cluster the data many times with `generate_ensemble`, and combine the results with `consensus`.
+
+    The default members are landmark-spectral clusterings of features, or Leiden runs on a network.
+    Features are used in the units given: put a scaler before this step if those differ.
+
+    Parameters
+    ----------
+    n_clusters : int, or a range or list to choose from, optional
+        By default it is chosen.
+    member_clusters : int or list of int, optional
+        The members' numbers of clusters. By default they spread from `n_clusters` upwards.
+    base, n_partitions, parameters, features, projection, n_components, subsample, bootstrap, on_error
+        See `generate_ensemble`.
+    method, partitioner
+        See `consensus`.
+    random_state : int or Generator, optional
+    n_jobs : int, optional
+        Workers, through joblib. It never changes the answer.
+    progress : bool
+        Show a bar on standard error once the work has taken two seconds.
+
+    Attributes
+    ----------
+    labels_, confidence_ : (n_samples,) arrays
+    n_clusters_ : int
+    ensemble_ : Hypergraph
+    result_ : ConsensusResult
+
+    Examples
+    --------
+    >>> from consensus_graph import datasets, metrics
+    >>> X, y = datasets.make_shapes(200, random_state=0)
+    >>> model = ConsensusClustering(4, random_state=0).fit(X)
+    >>> metrics.adjusted_rand(y, model.labels_)
+    1.0
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | Iterable[int] | None = None,
+        *,
+        base: Any = "auto",
+        n_partitions: int | None = None,
+        member_clusters: int | Iterable[int] | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        features: float | None = None,
+        projection: Any = None,
+        n_components: int | None = None,
+        subsample: float | None = None,
+        bootstrap: bool = False,
+        on_error: str = "raise",
+        method: Any = "auto",
+        partitioner: Any = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.base = base
+        self.n_partitions = n_partitions
+        self.member_clusters = member_clusters
+        self.parameters = parameters
+        self.features = features
+        self.projection = projection
+        self.n_components = n_components
+        self.subsample = subsample
+        self.bootstrap = bootstrap
+        self.on_error = on_error
+        self.method = method
+        self.partitioner = partitioner
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Make the members and their consensus, from features or a network. `y` is ignored."""
+        plan, rng = self._plan(), as_generator(self.random_state)
+        combining: dict[str, Any] = {"method": self.method, "partitioner": self.partitioner}
+        # A trial on one sample finds a wrong method before the members are paid for.
+        consensus(np.zeros((1, 1), int), 1, **combining, random_state=0)
+        data, names = plan.read(X)
+        is_network = isinstance(data, WeightedGraph)
+        if not is_network:
+            check_enough_rows(data, min(plan.wanted, default=1))
+            self._note_columns(X, data, reset=True)
+
+        title = "Members" if self.progress else None
+        members = plan.fit(data, rng, n_jobs=self.n_jobs, progress=title, keep_models=not is_network)
+        self._members = None if is_network else members
+        self.ensemble_ = members.to_hypergraph(names)
+        self.result_ = result = consensus(
+            self.ensemble_, plan.wanted or None, **combining, random_state=rng, n_jobs=self.n_jobs
+        )
+        self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.n_clusters
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """Let every member label the new samples, and assign those rows to the consensus clusters."""
+        if getattr(self, "_members", ...) is None:
+            raise ValueError(
+                "A clustering of a network cannot label new samples. Fit it to the larger network."
+            )
+        features = self._new_features(X)
+        assert self._members is not None
+        return self.result_.predict(self._members.predict(features, self.n_jobs))
+
+    def _plan(self) -> Plan:
+        sampling = Sampling(self.features, self.projection, self.n_components, self.subsample, self.bootstrap)
+        return Plan(
+            *(self.base, self.n_partitions, self.member_clusters, self.parameters, sampling),
+            on_error=self.on_error,
+            wanted=() if self.n_clusters is None else as_counts(self.n_clusters),
+        )

@@ -1,0 +1,93 @@
+"""Fuzzy c-means as an estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..generation.cmeans import fit_cmeans
+from ..generation.features import check_enough_rows
+from ..hypergraph.coercion import as_weights
+from ..support.arrays import Floats, Ints
+from ..support.seeds import Seed, as_generator
+from .base import Clusterer
+
+
+class FuzzyCMeans(Clusterer):
+    """Soft clustering that minimises Σ wᵢ uᵢⱼᵐ ‖xᵢ − vⱼ‖² over memberships u and centres v (Bezdek, 1981).
+
+    A step updates the memberships and then the centres, in O(n·d·k) time.
+
+    Parameters
+    ----------
+    n_clusters : int
+    m : float
+        The fuzziness, above 1. With many features, use a value near 1, or all centres drift together.
+    init : {"k-means++", "random"} or array of shape (n_clusters, n_features)
+        "random" starts from random rows, as R's e1071 does.
+    n_init : int
+        The number of starts, of which the best is kept.
+    max_iter : int
+    tol : float
+        Stop once a step changes the objective by at most this share.
+    random_state : int or Generator, optional
+
+    Attributes
+    ----------
+    cluster_centers_ : (n_clusters, n_features) array
+    membership_ : (n_samples, n_clusters) array
+    labels_ : (n_samples,) array
+        The cluster of each sample's largest membership.
+    objective_ : float
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> model = FuzzyCMeans(2, init=[[0.0], [4.0]]).fit([[0.0], [0.0], [4.0], [4.0]])
+    >>> model.predict_proba([[1.0]])
+    array([[0.9, 0.1]])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        m: float = 2.0,
+        init: str | ArrayLike = "k-means++",
+        n_init: int = 1,
+        max_iter: int = 300,
+        tol: float = 1e-8,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.m = m
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the centres. A weight counts like that many copies of its row; `y` is ignored."""
+        features, weight = self._training_features(X, self.n_clusters), None
+        if sample_weight is not None:
+            weight = as_weights(
+                np.asarray(sample_weight), pd.RangeIndex(features.shape[0]), "sample_weight", -1
+            )
+            check_enough_rows(features[weight > 0], self.n_clusters)
+        options = self.get_params()
+        self._model = fit_cmeans(features, as_generator(options.pop("random_state")), weight, **options)
+        self.cluster_centers_, _, self.objective_, self.n_iter_ = self._model
+        self.membership_ = self._model.predict_proba(features)
+        self.labels_ = self.membership_.argmax(axis=1)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The (n_samples, n_clusters) memberships of new samples."""
+        features = self._new_features(X)
+        return self._model.predict_proba(features)
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each new sample's largest membership, which is that of its nearest centre."""
+        return self.predict_proba(X).argmax(axis=1)

@@ -1,0 +1,167 @@
+"""The algorithms that make members, behind one interface: built-in ones, estimators and functions."""
+
+import copy
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..hypergraph import DEFAULT_MISSING
+from ..hypergraph.encoding import as_column, encode_column
+from ..partitioners.custom import name_of
+from ..support.arrays import Ints
+from ..support.checks import check_choice
+from ..support.seeds import call_seeded, draw_seed
+from .centres import fit_kmeans
+from .cmeans import fit_cmeans
+from .features import Features
+from .landmarks import fit_landmarks
+
+BUILT_IN: dict[str, Callable[..., Any]] = {
+    "kmeans": fit_kmeans,
+    "cmeans": fit_cmeans,
+    "landmark": fit_landmarks,
+}
+
+
+class Fit(NamedTuple):
+    """Labels from 0 with -1 for noise, and something with `predict` if the algorithm offers it."""
+
+    labels: Ints
+    model: Any = None
+
+
+@dataclass(frozen=True)
+class Base(ABC):
+    """An algorithm whose parameters can vary from member to member."""
+
+    algorithm: Any
+
+    @property
+    def name(self) -> str:
+        return self.algorithm if isinstance(self.algorithm, str) else name_of(self.algorithm)
+
+    @property
+    @abstractmethod
+    def parameters(self) -> Collection[str]:
+        """The names of what can be set."""
+
+    @property
+    def needs_k(self) -> bool:
+        """Whether it has no number of clusters of its own."""
+        return False
+
+    @abstractmethod
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit: ...
+
+
+class BuiltIn(Base):
+    @property
+    def parameters(self) -> Collection[str]:
+        return BUILT_IN[self.algorithm].__annotations__.keys() - {"features", "rng", "weight", "return"}
+
+    @property
+    def needs_k(self) -> bool:
+        return True
+
+    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        model = BUILT_IN[self.algorithm](data, rng, **settings)
+        return Fit(model.predict(data), model)
+
+
+class Estimator(Base):
+    @property
+    def parameters(self) -> Collection[str]:
+        return self._spellings.keys()
+
+    @property
+    def _spellings(self) -> dict[str, str]:
+        """Each parameter's full name. A pipeline's last step answers to short names too."""
+        names = {name: name for name in _parameters_of(self.algorithm)}
+        last, prefix = self.algorithm, ""
+        if hasattr(last, "steps"):
+            prefix, last = f"{last.steps[-1][0]}__", last.steps[-1][1]
+        own = {name: prefix + name for name in _parameters_of(last)}
+        # Mixture models call their clusters components.
+        mixture = {"n_clusters": own["n_components"]} if "n_components" in own else {}
+        return mixture | own | names
+
+    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        model = reseeded(self.algorithm, rng)
+        if settings:
+            model.set_params(**{self._spellings[name]: value for name, value in settings.items()})
+        answer = model.fit_predict(_own_copy(data))
+        can_predict = hasattr(model, "predict") and np.asarray(answer).dtype.kind in "iu"
+        return Fit(as_labels(answer, data), model if can_predict else None)
+
+
+class Function(Base):
+    @property
+    def parameters(self) -> Collection[str]:
+        return list(inspect.signature(self.algorithm).parameters)[1:]
+
+    @property
+    def needs_k(self) -> bool:
+        parameter = inspect.signature(self.algorithm).parameters.get("n_clusters")
+        return parameter is not None and parameter.default is parameter.empty
+
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        answer = call_seeded(partial(self.algorithm, **settings), _own_copy(data), rng=rng)
+        return Fit(as_labels(answer, data))
+
+
+def as_base(base: Any) -> Base:
+    """The `Base` for a name, a scikit-learn clusterer or a function."""
+    if isinstance(base, str):
+        check_choice("base", base, BUILT_IN)
+        return BuiltIn(base)
+    if isinstance(base, type):
+        raise TypeError(f"base is the class {base.__name__}. Pass an instance: {base.__name__}().")
+    if hasattr(base, "fit_predict") and not _detects_outliers(base):
+        return Estimator(base)
+    if callable(base):
+        return Function(base)
+    raise TypeError(
+        f"{type(base).__name__} is not a clusterer. Pass an estimator whose fit_predict returns clusters, "
+        f"a function from features to labels, or one of: {', '.join(BUILT_IN)}."
+    )
+
+
+def reseeded(estimator: Any, rng: np.random.Generator) -> Any:
+    """An unfitted copy with a fresh seed in each `random_state`, nested ones included."""
+    if not hasattr(estimator, "get_params"):
+        return copy.deepcopy(estimator)
+    from sklearn.base import clone
+
+    names = sorted(name for name in estimator.get_params() if name.rpartition("__")[2] == "random_state")
+    return clone(estimator).set_params(**{name: draw_seed(rng) for name in names})
+
+
+def as_labels(answer: Any, data: Any) -> Ints:
+    """An algorithm's answer as numbers from 0, with -1 for noise. Such numbers are kept as they are."""
+    labels = as_column(answer) if np.iterable(answer) else np.array(answer)
+    n_samples = data.shape[0] if hasattr(data, "shape") else getattr(data, "n_vertices", labels.size)
+    if labels.shape != (n_samples,):
+        raise ValueError(f"The clusterer returned shape {labels.shape}, but {n_samples:,} labels are needed.")
+    if labels.dtype.kind in "iu" and labels.max() < 2**31:
+        return np.maximum(labels.astype(np.int64), -1)
+    return encode_column(labels, "labels", DEFAULT_MISSING)[0]
+
+
+def _own_copy(data: Any) -> Any:
+    """An algorithm that works in place must harm neither the user's table nor the other members."""
+    return data.copy() if hasattr(data, "shape") else data
+
+
+def _parameters_of(estimator: Any) -> Collection[str]:
+    return estimator.get_params() if hasattr(estimator, "get_params") else ()
+
+
+def _detects_outliers(estimator: Any) -> bool:
+    from sklearn.base import BaseEstimator, is_outlier_detector
+
+    return isinstance(estimator, BaseEstimator) and is_outlier_detector(estimator)

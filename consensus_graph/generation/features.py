@@ -1,0 +1,124 @@
+"""Check a table of features, with errors that say where the fault is."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..support.arrays import Floats, Ints
+from ..support.checks import check_count
+from ..support.memory import require_dense
+
+Features: TypeAlias = Floats | sparse.csr_array
+
+# Squared distances must neither overflow nor vanish.
+_LARGEST = 1e100
+
+
+def check_features(X: Any) -> Features:
+    """An array, a data frame or a sparse matrix as finite doubles, of shape (n_samples, n_features)."""
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.astype(float).filled(np.nan)
+    is_ready = type(X) is np.ndarray and X.dtype.kind in "fiub" and X.ndim == 2 and X.size > 0
+    features = np.ascontiguousarray(X, float) if is_ready else _converted(X)
+    values = features.data if sparse.issparse(features) else features
+    largest = np.maximum(-values.min(initial=0), values.max(initial=0))
+    if not np.isfinite(largest):
+        _refuse_non_finite(features, X)
+    if largest and not 1 / _LARGEST < largest < _LARGEST:
+        raise ValueError(
+            f"The largest feature value is {largest:g}, too extreme for distances. Rescale them."
+        )
+    return features
+
+
+def sample_names(X: Any) -> pd.Index | None:
+    """A data frame's index."""
+    return X.index if isinstance(X, pd.DataFrame) else None
+
+
+def dense(features: Features) -> Floats:
+    """The features as an array, for the algorithms that need one."""
+    if isinstance(features, np.ndarray):
+        return features
+    n_rows, n_columns = features.shape
+    require_dense(n_rows, n_columns, "A dense copy of the features", "Reduce them by PCA first.", copies=3)
+    return features.toarray()
+
+
+def merge_equal_rows(points: Floats, weight: Floats | None = None) -> tuple[Floats, Floats]:
+    """The distinct rows, in an order that does not depend on the input's, and their summed weights."""
+    rows = np.ascontiguousarray(points + 0.0).view(f"V{8 * points.shape[1]}")[:, 0]
+    _, first, number = np.unique(rows, return_index=True, return_inverse=True)
+    total = np.bincount(number, weight).astype(float)
+    return points[first[total > 0]], total[total > 0]
+
+
+def count_distinct_rows(features: Features, limit: int) -> int:
+    """The number of distinct rows. Counting stops at `limit`."""
+    n_rows, size = features.shape[0], 2 * limit
+    while (found := _n_distinct(features[:size])) < limit and size < n_rows:
+        size *= 8
+    return min(found, limit)
+
+
+def check_enough_rows(features: Features, n_clusters: int) -> None:
+    """Refuse more clusters than there are distinct rows."""
+    check_count("n_clusters", n_clusters)
+    if (found := count_distinct_rows(features, n_clusters)) < n_clusters:
+        raise ValueError(
+            f"n_clusters={n_clusters} is more than the {found:,} distinct rows among the "
+            f"{features.shape[0]:,} samples. Ask for at most {found:,}."
+        )
+
+
+def _n_distinct(features: Features) -> int:
+    if isinstance(features, np.ndarray):
+        return len(merge_equal_rows(features)[0])
+    rows = features.copy()
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    spans = map(slice, rows.indptr, rows.indptr[1:])
+    return len({(rows.indices[span].tobytes(), rows.data[span].tobytes()) for span in spans})
+
+
+def _converted(X: Any) -> Features:
+    from sklearn.utils import check_array
+
+    if isinstance(X, str):
+        raise TypeError("Expected a table of features, not a string. Use read_features for a file.")
+    if not sparse.issparse(X):
+        _refuse_text(X)
+    features = check_array(X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
+    return sparse.csr_array(features) if sparse.issparse(features) else features
+
+
+def _refuse_text(X: Any) -> None:
+    if not isinstance(X, pd.DataFrame) and (np.ndim(X := np.asarray(X)) != 2 or X.dtype.kind not in "OUS"):
+        return
+    for name, column in pd.DataFrame(X).select_dtypes(exclude=[np.number, bool]).items():
+        is_odd = column.notna() & (pd.to_numeric(column.astype(object), errors="coerce").isna())
+        odd = column[is_odd | (column.dtype.kind == "M")].tolist()
+        if odd and isinstance(odd[0], str | bytes | pd.Timestamp):
+            raise ValueError(
+                f"Column {name!r} of the features holds text, such as {str(odd[0])!r}. "
+                "Leave the column out, or encode it as numbers."
+            )
+
+
+def _refuse_non_finite(features: Features, X: Any) -> None:
+    rows: Ints
+    if isinstance(features, np.ndarray):
+        rows, columns = np.nonzero(~np.isfinite(features))
+    else:
+        cells = features.tocoo()
+        rows, columns = (axis[~np.isfinite(cells.data)] for axis in cells.coords)
+    row, column = int(rows[0]), int(columns[0])
+    kind = "NaN (a missing value)" if np.isnan(features[row, column]) else "infinity"
+    if isinstance(X, pd.DataFrame):
+        row, column = X.index.tolist()[row], X.columns.tolist()[column]
+    raise ValueError(
+        f"The features hold {kind} in row {row!r}, column {column!r}, and {len(rows):,} such cells in all. "
+        "Fill them in, or leave out their rows or columns."
+    )

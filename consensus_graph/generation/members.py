@@ -1,0 +1,117 @@
+"""Make one member of an ensemble, and let it label new samples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..hypergraph import indicator
+from ..support.arrays import Floats, Ints
+from .bases import Base
+from .features import Features
+from .views import Sampling, View
+
+
+class MemberError(ValueError):
+    """A member of an ensemble could not be made. The message names it."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a member, so that it comes out the same on any worker."""
+
+    name: str
+    base: Base
+    settings: Mapping[str, Any]
+    sampling: Sampling
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A fitted member: its labels of all samples, with -1 for none, and what it needs to predict."""
+
+    name: str
+    labels: Ints
+    provenance: dict[str, Any]
+    view: View = View()  # noqa: RUF009
+    model: Any = None
+    rows: Ints | None = None
+
+    @property
+    def is_soft(self) -> bool:
+        return hasattr(self.model, "predict_proba")
+
+    def predict(self, features: Features, training: Features) -> Ints:
+        """The model's labels or, for an algorithm that cannot predict, those of the nearest fitted rows."""
+        if self.model is not None:
+            return self.model.predict(self.view(features))
+        from sklearn.neighbors import NearestNeighbors
+
+        rows = slice(None) if self.rows is None else self.rows
+        index = NearestNeighbors(n_neighbors=1).fit(self.view(training[rows]))
+        return self.labels[rows][index.kneighbors(self.view(features), return_distance=False)[:, 0]]
+
+    def memberships(self, features: Features, training: Features) -> Floats | sparse.sparray:
+        """Degrees of membership, which are 0 and 1 for a hard algorithm."""
+        if self.is_soft:
+            return self.model.predict_proba(self.view(features))
+        labels, n_clusters = self.predict(features, training), int(self.labels.max()) + 1
+        return indicator(np.where(labels < n_clusters, labels, -1), n_groups=n_clusters).T
+
+
+def make_member(
+    recipe: Recipe, data: Any, predicts_unsampled: bool, keeps_model: bool, skips_errors: bool
+) -> Member | MemberError:
+    """Fit a member to features or to a graph. A failure is returned if it is to be skipped."""
+    try:
+        member = _fit(recipe, data, predicts_unsampled)
+    except Exception as error:
+        settings = ", ".join(f"{name}={value!r}" for name, value in recipe.settings.items())
+        cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
+        failure = f"Member {recipe.name!r}{f' ({settings})' if settings else ''} failed with {cause}."
+        if skips_errors:
+            return MemberError(failure)
+        raise MemberError(f"{failure} Pass on_error='skip' to go on without such members.") from error
+    return member if keeps_model else Member(member.name, member.labels, member.provenance)
+
+
+def _fit(recipe: Recipe, data: Any, predicts_unsampled: bool) -> Member:
+    rng, sampling = np.random.default_rng(recipe.seed), recipe.sampling
+    if sampling == Sampling():
+        labels, model = recipe.base.fit(data, recipe.settings, rng)
+        return Member(recipe.name, labels.astype(np.int32), _provenance(recipe), model=model)
+
+    rows = sampling.draw_rows(data.shape[0], rng)
+    seen = data if rows is None else data[rows]
+    view = sampling.draw_view(seen, rng)
+    labels = np.full(data.shape[0], -1, np.int32)
+    labels[slice(None) if rows is None else rows], model = recipe.base.fit(view(seen), recipe.settings, rng)
+    provenance = _provenance(recipe) | _view_provenance(view, sampling, seen.shape[0])
+    member = Member(recipe.name, labels, provenance, view, model, rows)
+    if rows is not None and predicts_unsampled:
+        unsampled = np.flatnonzero(np.bincount(rows, minlength=len(labels)) == 0)
+        if len(unsampled):
+            labels[unsampled] = member.predict(data[unsampled], data)
+    return member if model is None else replace(member, rows=None)
+
+
+def _provenance(recipe: Recipe) -> dict[str, Any]:
+    algorithm = recipe.base.algorithm
+    description = {"estimator": repr(algorithm)} if hasattr(algorithm, "get_params") else {}
+    return {"algorithm": recipe.base.name, **description, **recipe.settings, "seed": recipe.seed}
+
+
+def _view_provenance(view: View, sampling: Sampling, n_rows: int) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    if sampling.subsample is not None or sampling.bootstrap:
+        record |= {"n_rows": n_rows, "bootstrap": bool(sampling.bootstrap)}
+    if view.columns is not None:
+        record["features"] = view.columns.tolist()
+    if isinstance(sampling.projection, str):
+        record |= {"projection": sampling.projection, "n_components": int(view.projection.n_components_)}
+    elif sampling.projection is not None:
+        record["projection"] = repr(sampling.projection)
+    return record

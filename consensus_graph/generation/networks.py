@@ -1,0 +1,97 @@
+"""Networks as input, and partitioners as the algorithms that make members from them."""
+
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..graphs import WeightedGraph
+from ..partitioners import PARTITIONERS, Backend, as_backend
+from ..support.checks import check_choice
+from .bases import BUILT_IN, Base, Fit, Function
+
+
+class Partitioning(Base):
+    """Runs of a built-in partitioner."""
+
+    @property
+    def parameters(self) -> Collection[str]:
+        return ["n_clusters", *(field.name for field in fields(self.algorithm))]
+
+    @property
+    def needs_k(self) -> bool:
+        return self.algorithm.needs_k
+
+    def fit(self, data: WeightedGraph, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        options = dict(settings)
+        n_clusters = options.pop("n_clusters", None)
+        return Fit(replace(self.algorithm, **options).partition(data, n_clusters, random_state=rng))
+
+
+def as_network_base(base: Any) -> Base:
+    """The `Base` for a partitioner's name, a backend, an object with `partition`, or a function."""
+    if isinstance(base, str) and base not in BUILT_IN:
+        check_choice("base", base, PARTITIONERS)
+    if isinstance(base, Backend | type) or (isinstance(base, str) and base in PARTITIONERS):
+        return Partitioning(as_backend(base))
+    if callable(function := getattr(base, "partition", base)) and not isinstance(base, str):
+        return Function(function)
+    raise TypeError(
+        f"base={base!r} cannot partition a network. Pass a function of a graph, "
+        f"or one of: {', '.join(PARTITIONERS)}."
+    )
+
+
+def is_network(X: Any, bases: list[Any]) -> bool:
+    """Whether X is a graph object, or a matrix that the bases or its symmetry show to be an adjacency."""
+    if isinstance(X, WeightedGraph) or _is_from("networkx", X) or _is_from("igraph", X):
+        return True
+    shape = getattr(X, "shape", ())
+    is_square = len(shape) == 2 and shape[0] == shape[1] > 1
+    if partitioners := list(filter(_is_partitioner, bases)):
+        if not is_square:
+            raise ValueError(
+                f"base={partitioners[0]!r} partitions a network, but X is neither a graph nor a square "
+                f"matrix. For features, pass a clusterer or one of: {', '.join(BUILT_IN)}."
+            )
+        return True
+    if not (is_square and sparse.issparse(X) and bases == ["auto"]):
+        return False
+    matrix = sparse.csr_array(X, dtype=float)
+    if abs(matrix - matrix.T).max() > 1e-6 * abs(matrix).max():
+        raise ValueError(
+            "A square sparse matrix that is not symmetric could be a directed network or features. "
+            "Pass X + X.T for a network, or name a base for features, such as base='kmeans'."
+        )
+    return True
+
+
+def as_network(X: Any) -> WeightedGraph:
+    """A networkx graph, an igraph graph or an adjacency matrix. Parallel and opposite edges add up."""
+    if isinstance(X, WeightedGraph):
+        return X
+    if _is_from("networkx", X):
+        names = list(X)
+        position = {name: number for number, name in enumerate(names)}
+        edges = [(position[u], position[v], weight) for u, v, weight in X.edges(data="weight", default=1)]
+    elif _is_from("igraph", X):
+        names = X.vs["name"] if "name" in X.vs.attributes() else list(range(X.vcount()))
+        weights = X.es["weight"] if X.is_weighted() else [1] * X.ecount()
+        edges = [(*ends, 1 if w is None else w) for ends, w in zip(X.get_edgelist(), weights, strict=True)]
+    else:
+        return WeightedGraph.from_adjacency(X)
+    source, target, weight = np.array(edges, dtype=float).reshape(-1, 3).T
+    directed = sparse.csr_array((weight, (source.astype(int), target.astype(int))), shape=(len(names),) * 2)
+    return WeightedGraph.from_adjacency(directed + directed.T, names=names)
+
+
+def _is_partitioner(base: Any) -> bool:
+    return base in PARTITIONERS if isinstance(base, str) else hasattr(base, "partition")
+
+
+def _is_from(library: str, X: Any) -> bool:
+    """A graph of a library can exist only once that is imported, so nothing needs importing here."""
+    return isinstance(X, getattr(sys.modules.get(library), "Graph", ()))

@@ -1,0 +1,234 @@
+"""Turn a request for an ensemble into one recipe per member, fit them, and keep them together."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..graphs import WeightedGraph
+from ..hypergraph import Hypergraph
+from ..support.arrays import Ints
+from ..support.checks import check_choice, check_count, warn
+from ..support.parallel import parallel_map
+from ..support.seeds import draw_seed
+from . import defaults
+from .bases import Base, as_base
+from .features import Features, check_enough_rows, check_features, sample_names
+from .members import Member, MemberError, Recipe, make_member
+from .networks import as_network, as_network_base, is_network
+from .views import Sampling, View, fit_projection
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Fitted members. `training` holds the features, after the `shared` view, if a member needs them."""
+
+    members: list[Member]
+    shared: View
+    training: Any
+
+    @property
+    def labels(self) -> Ints:
+        return np.column_stack([member.labels for member in self.members])
+
+    def to_hypergraph(self, names: pd.Index | None = None) -> Hypergraph:
+        return Hypergraph.from_labels(
+            self.labels,
+            missing=-1,
+            sample_names=names,
+            partition_names=[member.name for member in self.members],
+            provenance=[member.provenance for member in self.members],
+        )
+
+    def predict(self, features: Features, n_jobs: int | None = None) -> Ints:
+        """The (n_new, n_partitions) labels that the members give to new samples."""
+        shared = self.shared(features), self.training
+        columns = parallel_map(Member.predict, self.members, *shared, n_jobs=n_jobs, prefer_threads=True)
+        return np.column_stack(columns)
+
+    def memberships(self, features: Features) -> Iterator[Any]:
+        """Each member's (n_new, n_clusters) matrix of memberships, which is sparse if the member is hard."""
+        features = self.shared(features)
+        return (member.memberships(features, self.training) for member in self.members)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A request for an ensemble. The options are those of `generate_ensemble`.
+
+    `wanted` holds the numbers of clusters that the consensus may have, which guide the defaults.
+    `preset` is like `parameters`, but it is no error if no base has one of them.
+    """
+
+    base: Any = "auto"
+    n_partitions: int | None = None
+    n_clusters: Any = None
+    parameters: Mapping[str, Any] | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    unsampled: str = "predict"
+    on_error: str = "raise"
+    wanted: Sequence[int] = ()
+    preset: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_choice("unsampled", self.unsampled, ("predict", "missing"))
+        check_choice("on_error", self.on_error, ("raise", "skip"))
+        if not self._given_bases:
+            raise ValueError("base is an empty list. Name at least one algorithm.")
+        if self.n_partitions is not None:
+            check_count("n_partitions", self.n_partitions, len(self._given_bases))
+
+    def read(self, X: Any) -> tuple[Any, pd.Index | None]:
+        """Checked features or a graph, and the samples' names."""
+        if not is_network(X, self._given_bases):
+            return check_features(X), sample_names(X)
+        graph = as_network(X)
+        return graph, pd.Index(graph.vertices["name"], tupleize_cols=False).rename(None)
+
+    def fit(
+        self,
+        data: Any,
+        rng: np.random.Generator,
+        *,
+        n_jobs: int | None = None,
+        progress: str | None = "Members",
+        keep_models: bool = False,
+    ) -> Members:
+        """Make the members from what `read` returned."""
+        seeds = [draw_seed(rng) for _ in range(self._n_members)]
+        shared, sampling = View(), self.sampling
+        if isinstance(data, WeightedGraph):
+            bases, choices = self._for_network(data)
+        else:
+            bases, choices = self._for_features(data)
+            shared, sampling = self._reduction(data, rng)
+            data = shared(data)
+        recipes = _recipes(bases, choices, sampling, seeds, rng)
+        flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
+        is_compiled = self.is_compiled and not isinstance(data, WeightedGraph)
+        outcomes = parallel_map(
+            make_member, recipes, data, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
+        )
+        members = _survivors(outcomes)
+        if shared.projection is not None:
+            reduced = {"projection": "pca", "n_components": data.shape[1]}
+            members = [replace(member, provenance=member.provenance | reduced) for member in members]
+        needs_rows = keep_models and any(member.model is None for member in members)
+        return Members(members, shared, data.copy() if needs_rows and hasattr(data, "copy") else None)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the members of features run in kernels, which threads can share."""
+        return all(isinstance(base, str) for base in self._given_bases)
+
+    @property
+    def _given_bases(self) -> list[Any]:
+        return list(self.base) if isinstance(self.base, list | tuple) else [self.base]
+
+    @property
+    def _is_auto(self) -> bool:
+        return isinstance(self.base, str) and self.base == "auto"
+
+    @property
+    def _n_members(self) -> int:
+        return self.n_partitions or max(defaults.N_PARTITIONS, len(self._given_bases))
+
+    def _for_features(self, features: Features) -> tuple[list[Base], list[dict[str, Any]]]:
+        self.sampling.check(*features.shape)
+        bases = [as_base(base) for base in (["landmark"] if self._is_auto else self._given_bases)]
+        n_rows = self.sampling.n_rows(features.shape[0])
+        choices = self._choices(bases, n_rows, defaults.feature_parameters() if self._is_auto else {})
+        if self.n_clusters is not None:
+            check_enough_rows(features, max(as_counts(self.n_clusters)))
+        return bases, choices
+
+    def _for_network(self, graph: WeightedGraph) -> tuple[list[Base], list[dict[str, Any]]]:
+        if self.sampling != Sampling():
+            raise ValueError(
+                "features, projection, subsample and bootstrap apply to features, not to a network. "
+                "Vary the partitioner instead, with parameters=."
+            )
+        bases = [as_network_base(base) for base in (["leiden"] if self._is_auto else self._given_bases)]
+        is_open = self._is_auto and self.n_clusters is None
+        return bases, self._choices(bases, graph.n_vertices, defaults.network_parameters() if is_open else {})
+
+    def _choices(self, bases: list[Base], n_rows: int, preset: dict[str, Any]) -> list[dict[str, Any]]:
+        """For each base, the values that each of its parameters is to take."""
+        given = dict(self.parameters or {})
+        if self.n_clusters is not None:
+            if "n_clusters" in given:
+                raise ValueError("The members' n_clusters is given twice. Leave it out of parameters.")
+            given["n_clusters"] = as_counts(self.n_clusters)
+            if (most := max(given["n_clusters"])) > n_rows:
+                raise ValueError(f"n_clusters={most} is more than the {n_rows:,} samples that a member sees.")
+        if unknown := [name for name in given if not any(name in base.parameters for base in bases)]:
+            names = ", ".join(base.name for base in bases)
+            raise ValueError(f"No base ({names}) has the parameter {unknown[0]!r}. Leave it out.")
+        fallback = {"n_clusters": defaults.cluster_counts(n_rows, self.wanted)}
+        values = {**preset, **self.preset, **given}
+        return [
+            (fallback if base.needs_k else {})
+            | {key: values[key] for key in values if key in base.parameters}
+            for base in bases
+        ]
+
+    def _reduction(self, features: Features, rng: np.random.Generator) -> tuple[View, Sampling]:
+        """The default members see wide features through PCA: a single one, unless their columns differ."""
+        sampling = self.sampling
+        n_columns = sampling.n_columns(features.shape[1])
+        if not self._is_auto or sampling.projection is not None or n_columns <= defaults.N_COMPONENTS:
+            return View(), sampling
+        if sampling.features is not None:
+            return View(), replace(sampling, projection="pca", n_components=defaults.N_COMPONENTS)
+        return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
+
+
+def as_counts(n_clusters: Any) -> list[int]:
+    """One number of clusters, or several, as a checked list."""
+    is_many = isinstance(n_clusters, Iterable) and not isinstance(n_clusters, str)
+    counts = list(n_clusters) if is_many else [n_clusters]
+    for count in counts or [n_clusters]:
+        check_count("n_clusters", count)
+    return [int(count) for count in counts]
+
+
+def _recipes(
+    bases: list[Base],
+    choices: list[dict[str, Any]],
+    sampling: Sampling,
+    seeds: list[int],
+    rng: np.random.Generator,
+) -> list[Recipe]:
+    """The bases take turns."""
+    recipes = {}
+    for first, (base, options) in enumerate(zip(bases, choices, strict=True)):
+        turns = range(first, len(seeds), len(bases))
+        dealt = {name: _deal(name, values, len(turns), rng) for name, values in options.items()}
+        for turn, position in enumerate(turns):
+            settings = {name: values[turn] for name, values in dealt.items()}
+            recipes[position] = Recipe(f"{base.name}_{position}", base, settings, sampling, seeds[position])
+    return [recipes[position] for position in range(len(seeds))]
+
+
+def _deal(name: str, values: Any, n_members: int, rng: np.random.Generator) -> list[Any]:
+    """One value for each member: draws from a distribution, or an even spread over a list, shuffled."""
+    if hasattr(values, "rvs"):
+        return values.rvs(size=n_members, random_state=rng).tolist()
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [values] * n_members
+    values = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    if not values:
+        raise ValueError(f"The parameter {name!r} has no values. Give it at least one.")
+    return [values[int((turn + 0.5) * len(values) / n_members)] for turn in rng.permutation(n_members)]
+
+
+def _survivors(outcomes: list[Member | MemberError]) -> list[Member]:
+    members = [outcome for outcome in outcomes if isinstance(outcome, Member)]
+    failures = [str(outcome) for outcome in outcomes if isinstance(outcome, MemberError)]
+    if not members:
+        raise MemberError(f"All {len(failures)} members failed. {failures[0]}")
+    if failures:
+        warn(f"Skipped {len(failures)} of {len(outcomes)} members. {' '.join(failures)}")
+    return members

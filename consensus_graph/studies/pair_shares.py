@@ -1,0 +1,71 @@
+"""Entries of Monti's consensus matrix, one by one: times together over times drawn together.
+
+The labels are held as bit planes, so that one machine word compares two samples in 64 resamples.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from ..support.arrays import Floats, Ints, frozen
+from ..support.jit import kernel
+
+
+class PairShares:
+    """The consensus matrix of (n_samples, n_resamples) labels from 0, with -1 for "not drawn".
+
+    A pair that was never drawn together has the share 0.
+    """
+
+    def __init__(self, labels: Ints) -> None:
+        n_bits = int(labels.max(initial=0)).bit_length()
+        planes = [labels >= 0, *((labels & (1 << bit)) != 0 for bit in range(n_bits))]
+        self._bits = frozen(np.stack([_words(plane) for plane in planes], axis=2))
+
+    def between(self, rows: Ints, columns: Ints) -> Floats:
+        """The block of the given rows and columns."""
+        return _block(frozen(self._bits[rows]), frozen(self._bits[columns]))
+
+    def of_pairs(self, first: Ints, second: Ints) -> Floats:
+        """The entries at (first[i], second[i])."""
+        return _pairs(self._bits, first, second)
+
+
+def _words(plane: np.ndarray) -> Ints:
+    packed = np.packbits(plane, axis=1)
+    return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
+
+
+@intrinsic
+def _count_ones(typer: Any, word: Any) -> Any:
+    return types.int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def _share(left: Ints, i: int, right: Ints, j: int) -> float:
+    drawn = together = 0
+    for word in range(left.shape[1]):
+        both = same = left[i, word, 0] & right[j, word, 0]
+        for plane in range(1, left.shape[2]):
+            same &= ~(left[i, word, plane] ^ right[j, word, plane])
+        drawn, together = drawn + _count_ones(both), together + _count_ones(same)
+    return together / max(drawn, 1)
+
+
+@kernel
+def _block(rows: Ints, columns: Ints) -> Floats:
+    shares = np.empty((len(rows), len(columns)))
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            shares[i, j] = _share(rows, i, columns, j)
+    return shares
+
+
+@kernel
+def _pairs(bits: Ints, first: Ints, second: Ints) -> Floats:
+    shares = np.empty(len(first))
+    for pair in range(len(first)):
+        shares[pair] = _share(bits, first[pair], bits, second[pair])
+    return shares
