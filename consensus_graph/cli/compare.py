@@ -1,7 +1,9 @@
 """``consensus-graph compare``: methods and partitioners side by side."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,14 +14,22 @@ from consensus_graph.cli.messages import say
 from consensus_graph.cli.options import jobs_option, parse_clusters, seed_option, table_output_option
 from consensus_graph.cli.outputs import check_table_name, write_output
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SMALL = 1000
+_MAX_KS = 1000
+
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def _numbers(text: str) -> list[int]:
-    parts = map(parse_clusters, text.split(","))
-    return [k for part in parts for k in (part if isinstance(part, range) else [part])]
+    parts = [part if isinstance(part, range) else [part] for part in map(parse_clusters, text.split(","))]
+    if any(part[_MAX_KS:] for part in parts):
+        raise ValueError(f"each k is run, so give a range of at most {_MAX_KS:,}.")
+    return [k for part in parts for k in part]
 
 
 @click.command()
@@ -72,18 +82,30 @@ def compare(
         if output is not None and output.resolve() == labels_file.resolve():
             raise click.UsageError("--labels and --output name the same file. Give each its own.")
     ensemble, truth = read_ensemble(inputs)
+    settings["n_jobs"] = worthwhile_jobs(settings["n_jobs"], ensemble)
     table = cg.compare(ensemble, truth=truth, **settings)
     cells = table.summary()
-    for cell in cells[cells["error"] != ""].itertuples():
-        say(f"Failed: {cell.method} with {cell.partitioner} at k = {cell.k}. {cell.error}")
-    if table["anmi"].isna().all():
-        raise ValueError("Every run failed.")
-
+    _say_outcome(cells, len(table))
     write_output((cells if summary else table).round(4), output, index=None)
     if labels_file is not None:
         write_output(table.all_labels(), labels_file)
-    best = cells.loc[cells["anmi"].idxmax()]
-    name = f"{best['method']}/{best['partitioner']}".removesuffix("/-")
-    say(
-        f"{len(table):,} runs. The best mean ANMI is {best['anmi']:.3f}, by {name} with {best['n_clusters']:g} clusters."
-    )
+
+
+def worthwhile_jobs(n_jobs: int, ensemble: cg.Hypergraph) -> int:
+    """Unless told otherwise, start no workers for runs that would all end before the first is up."""
+    is_small = max(ensemble.n_atoms, ensemble.n_hyperedges) <= _SMALL
+    return 1 if n_jobs == -1 and is_small else n_jobs
+
+
+def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
+    from consensus_graph.studies.comparison_table import pair_name
+
+    names = list(map(pair_name, cells["method"], cells["partitioner"]))
+    for name, k, error in zip(names, cells["k"], cells["error"], strict=True):
+        if error:
+            say(f"Failed: {name} at k = {k}. {error}")
+    if cells["anmi"].isna().all():
+        raise ValueError("Every run failed.")
+    best = cells["anmi"].idxmax()
+    anmi, found = cells.loc[best, ["anmi", "n_clusters"]]
+    say(f"{n_runs:,} runs. The best mean ANMI is {anmi:.3f}, by {names[best]} with {found:g} clusters.")

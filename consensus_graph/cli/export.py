@@ -25,7 +25,6 @@ _AS_OPTIONS = {
     "threshold=": "--threshold ",
     "cluster_graph": "--graph cluster",
     "max_edges=": "--max-edges",
-    "the cluster graph": "--graph cluster",
 }
 
 
@@ -93,9 +92,8 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
         _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
     except cg.TooLargeError as error:
         raise cg.TooLargeError(_with_option_names(str(error))) from None
-    say(
-        f"Wrote the {graph if graph == 'hypergraph' else f'{graph} graph'} to {' and '.join(map(str, written))}."
-    )
+    subject = graph if graph == "hypergraph" else f"{graph} graph"
+    say(f"Wrote the {subject} to {' and '.join(map(str, written))}.")
 
 
 def read_ensemble(inputs: Inputs) -> tuple[cg.Hypergraph, pd.Series | None]:
@@ -103,16 +101,13 @@ def read_ensemble(inputs: Inputs) -> tuple[cg.Hypergraph, pd.Series | None]:
     if not any(name.lower().endswith(_HIF_ENDINGS) for name in inputs.files):
         table = inputs.read()
         return cg.Hypergraph.from_labels(table.frame), table.truth
-    if len(inputs.files) > 1 or any(
-        value is not False for name, value in inputs.options.items() if name != "n_jobs"
-    ):
+    given = {name for name, value in inputs.options.items() if (name, value) != ("transpose", False)}
+    if len(inputs.files) > 1 or given - {"n_jobs"}:
         raise click.UsageError("A HIF file is read alone, and without the options for tables.")
     if inputs.output is not None:
         inputs.check_output(inputs.output)
     ensemble = cg.read_hif(inputs.files[0])
-    say(
-        f"Read {ensemble.n_samples:,} samples and {ensemble.n_partitions:,} partitions from {inputs.files[0]}."
-    )
+    say(f"Read {ensemble.n_samples:,} samples × {ensemble.n_partitions:,} partitions from {inputs.files[0]}.")
     return ensemble, None
 
 

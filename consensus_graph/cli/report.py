@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import consensus_graph as cg
+from consensus_graph.cli.compare import worthwhile_jobs
 from consensus_graph.cli.export import read_ensemble
 from consensus_graph.cli.inputs import Inputs, reading_options
 from consensus_graph.cli.messages import say
@@ -33,7 +34,9 @@ def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: 
     check_report(output)
     ensemble, truth = read_ensemble(inputs)
     result = cg.consensus(ensemble, **settings)
-    shared = {name: settings[name] for name in ("random_state", "n_jobs")}
-    table = cg.compare(ensemble, result.n_clusters, truth=truth, **shared) if compare else None
+    table = None
+    if compare:
+        seed, n_jobs = settings["random_state"], worthwhile_jobs(settings["n_jobs"], ensemble)
+        table = cg.compare(ensemble, result.n_clusters, truth=truth, random_state=seed, n_jobs=n_jobs)
     cg.plot.report(result, output, truth=truth, comparison=table, title=title)
     say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}. Wrote {output}.")

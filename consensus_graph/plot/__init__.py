@@ -5,23 +5,29 @@ Each takes `ax=None` and returns the axes. Its numbers come from the function of
 """
 
 from . import tables
-from .comparisons import comparison
+from .choosing_k import cdf, delta_area, k_scores, pac, tracking
+from .comparisons import comparison, stability
 from .flows import flow
 from .heat_map import coassociation
 from .networks import bipartite, meta_graph, network
 from .page import report
-from .scores import agreement, confidence, k_scores
+from .scores import agreement, confidence
 
 __all__ = [
     "agreement",
     "bipartite",
+    "cdf",
     "coassociation",
     "comparison",
     "confidence",
+    "delta_area",
     "flow",
     "k_scores",
     "meta_graph",
     "network",
+    "pac",
     "report",
+    "stability",
     "tables",
+    "tracking",
 ]

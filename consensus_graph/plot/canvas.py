@@ -34,11 +34,21 @@ def entitle(ax: Axes, title: str, note: str = "", **labels: str) -> Axes:
     """Set the title, a grey line under it, and `xlabel` or `ylabel`."""
     ax.set_title(title, loc="left", color=INK, fontsize=11, fontweight="bold", pad=19 if note else 8)
     if note:
-        place = {"xycoords": "axes fraction", "textcoords": "offset points"}
-        ax.annotate(note, (0, 1), (0, 7), color=MUTED, fontsize=SMALL, **place)  # type: ignore[arg-type]
+        place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        ax.annotate(note, (0, 1), (0, 7), color=MUTED, fontsize=SMALL, **place)
     for name, text in labels.items():
         getattr(ax, f"set_{name}")(text, color=INK, fontsize=9.5)
     return ax
+
+
+def side_legend(ax: Axes, handles: list[Any], names: list[str]) -> None:
+    """A legend to the right of the axes, in columns of 20."""
+    place: dict[str, Any] = {
+        "loc": "upper left",
+        "bbox_to_anchor": (1.01, 1),
+        "ncols": 1 + (len(names) - 1) // 20,
+    }
+    ax.legend(handles, names, frameon=False, fontsize=8, labelspacing=0.35, borderaxespad=0, **place)
 
 
 def printable(name: Any, width: int | None = None) -> str:

@@ -1,21 +1,22 @@
-"""The table of a comparison, as a figure."""
+"""Methods side by side: the table of a comparison, and stability against accuracy."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..studies.comparison_grid import NO_PARTITIONER
+from ..io.export.colours import cluster_colours
 from ..studies.comparison_table import summarise
 from . import tables
-from .canvas import INK, MUTED, SMALL, axes, entitle, plain
+from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, plain, side_legend
 from .tables.studies import comparison_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MAX_NAMED = 40
 _TITLES = {
     "anmi": "ANMI",
     "ari": "ARI against the truth",
@@ -49,9 +50,7 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=SMALL)
 
     names = [plain(method) + "".join(f", k = {k}" for k in rest) for method, *rest in rows]
-    columns = [
-        "none" if name == NO_PARTITIONER else plain(name).replace("(", "\n(") for name in means.columns
-    ]
+    columns = [plain(name).replace("(", "\n(") for name in means.columns]
     ax.set_yticks(np.arange(len(names)) + 0.5, names)
     ax.set_xticks(np.arange(len(columns)) + 0.5, columns)
     ax.set_ylim(len(names), 0)
@@ -59,3 +58,27 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
     ax.tick_params(length=0)
     title = _TITLES.get(value, value.capitalize())
     return entitle(ax, title, "Mean over the seeds", xlabel="Partitioner", ylabel="Method")
+
+
+def stability(studies: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw stability against accuracy, with standard errors. Top right is best.
+
+    It takes results of `cg.stability` in a dict by name, or the table of `compare` with a truth.
+    Past 40, only the most accurate are named.
+    """
+    table = tables.stability(studies).sort_values("accuracy", ascending=False, kind="stable")
+    ax = axes(ax, 7.2 if len(table) <= 20 else 9, 4.4)
+    colours, handles = cluster_colours(np.arange(len(table))), []
+    for place, row in enumerate(table.fillna(0).itertuples()):
+        style = {"color": colours[place], "marker": "osD^v"[place % 5], "markeredgecolor": "white"}
+        bars = ax.errorbar(
+            row.stability, row.accuracy, row.accuracy_se, row.stability_se, ms=8, lw=1, ls="", **style
+        )
+        handles.append(bars.lines[0])
+    names = [plain(name, 36) for name in table.index[:_MAX_NAMED]]
+    if any(names):
+        side_legend(ax, handles[:_MAX_NAMED], names)
+    ax.margins(0.1)
+    ax.grid(color=FAINT)
+    labels = {"xlabel": "Stability: agreement between runs", "ylabel": "Accuracy: agreement with the truth"}
+    return entitle(ax, "Stability and accuracy", "Bars are standard errors", **labels)

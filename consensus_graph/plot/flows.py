@@ -17,7 +17,7 @@ from .canvas import INK, axes, entitle, plain, points_across, with_room
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MAX_NODES = 80
+_MAX_NODES = 200
 _MAX_PANELS = 12
 _GAPS, _BAR, _PITCH = 0.12, 0.05, 1.6
 
@@ -28,7 +28,7 @@ def flow(
     """Draw, for each of a few partitions, how its clusters (left) split and merge into the consensus (right).
 
     `partitions` are up to 12 names or positions; by default four, from the one that agrees best
-    to the one that agrees least. On either side, clusters past the 80 largest are drawn as one.
+    to the one that agrees least. On either side, clusters past the 200 largest are drawn as one.
     """
     panels = [panel for _, panel in tables.flow(result, partitions).groupby(level=0)]
     if not 0 < len(panels) <= _MAX_PANELS:
@@ -83,7 +83,8 @@ def _pooled(panel: pd.DataFrame) -> tuple[Floats, list[str], Ints]:
     counts = np.zeros((row.max() + 1, len(clusters)))
     np.add.at(counts, (row, column), size)
     names = [*(plain(label, 9) for label in labels[largest[:_MAX_NODES]]), "rest"]
-    order = np.lexsort((counts @ np.arange(len(clusters)) / counts.sum(axis=1), counts.argmax(axis=1)))
+    centre = counts @ np.arange(len(clusters)) / counts.sum(axis=1)
+    order = np.lexsort((centre, counts.argmax(axis=1), np.arange(len(counts)) == _MAX_NODES))
     return counts[order], [names[at] for at in order], np.where(clusters < _MAX_NODES, clusters, -1)
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..io.export.colours import NO_CLUSTER, cluster_colours
 from ..methods import ConsensusResult
+from ..studies.monti import ResamplingConsensus
 from ..support.arrays import Floats
 from . import tables
 from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, plain, points_across, with_room
@@ -16,27 +18,34 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MAX_NAMED = 40
-_STRIP, _TREE = 0.025, 0.17
+_STRIP, _TREE, _PIXEL = 0.025, 0.17, 0.002
 
 
-def coassociation(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
+def coassociation(result: ConsensusResult | ResamplingConsensus, *, ax: Axes | None = None) -> Axes:
     """Draw how often the partitions put two samples together, in the order of the consensus and its tree.
 
     Dark squares on a white ground are clusters that all partitions agree on. Each cluster is as
-    wide as its share of the samples.
+    wide as its share of the samples. Of `select_k`'s result, pass ``selection[k]``.
     """
     matrix, blocks, tree, of_sample = tables.coassociation(result)
     ax = axes(ax, 6.6, 6.2)
     from matplotlib import colormaps
+    from matplotlib.collections import LineCollection
 
     size, cluster = blocks["size"].to_numpy(), blocks["cluster"].to_numpy()
     bounds = np.append(0, np.cumsum(size)) / size.sum()
     shades = colormaps["Blues"].with_extremes(bad=FAINT)
     mesh = ax.pcolormesh(bounds, bounds, matrix, cmap=shades, vmin=0, vmax=1, rasterized=True)
+    # A cluster narrower than a pixel would vanish, so its diagonal is drawn as a line.
+    narrow = np.flatnonzero(np.bincount(cluster + 1, size)[cluster + 1] < _PIXEL * size.sum())
+    diagonal = bounds[narrow[:, None, None] + [[0, 0], [1, 1]]]
+    ax.add_collection(
+        LineCollection(list(diagonal), colors=shades(matrix.diagonal()[narrow]), linewidths=0.6)
+    )
     starts = np.flatnonzero(np.diff(cluster, prepend=-2))
     left, width = bounds[starts], np.diff(bounds[[*starts, -1]])
     ax.bar(left, _STRIP, width, -1.2 * _STRIP, align="edge", color=cluster_colours(cluster[starts]))
-    _draw_tree(ax, tree, (bounds[:-1] + bounds[1:]) / 2, cluster)
+    _draw_tree(ax, tree, (bounds[:-1] + bounds[1:]) / 2, blocks)
 
     ax.set(xlim=(0, 1), ylim=(1, -_TREE - 1.6 * _STRIP), aspect="equal", xticks=[])
     ax.spines[:].set_visible(False)
@@ -58,14 +67,16 @@ def coassociation(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
     return entitle(ax, "Consensus matrix", f"{size.sum():,} samples in {result.n_clusters:,} clusters")
 
 
-def _draw_tree(ax: Axes, tree: Floats, leaves: Floats, cluster: np.ndarray) -> None:
+def _draw_tree(ax: Axes, tree: Floats, leaves: Floats, blocks: pd.DataFrame) -> None:
     from matplotlib.collections import LineCollection
 
-    x, height, owner, lines = leaves.tolist(), [0.0] * len(leaves), cluster.tolist(), []
+    x, height, lines = leaves.tolist(), [0.0] * len(leaves), []
+    owner, size = blocks["cluster"].tolist(), blocks["size"].tolist()
     for first, second, top, _ in tree:
         left, right = int(first), int(second)
         lines.append([(x[left], height[left]), (x[left], top), (x[right], top), (x[right], height[right])])
-        x.append((x[left] + x[right]) / 2)
+        x.append(np.average([x[left], x[right]], weights=[size[left], size[right]]))
+        size.append(size[left] + size[right])
         height.append(top)
         owner.append(owner[left] if owner[left] == owner[right] else -1)
     if lines:

@@ -63,4 +63,5 @@ def interactive_graph(network: Network) -> str:
 def _description(node: dict[str, Any]) -> str:
     # plotly reads tags in any text, and knows no entity for a quote.
     name = html.escape(printable(node["name"], 80), quote=False)
-    return f"<b>{name}</b><br>{node['size']:,} samples<br>{node['confidence']:.0%} in consensus cluster {node['consensus']}"
+    home = f"{node['confidence']:.0%} in consensus cluster {node['consensus']}"
+    return f"<b>{name}</b><br>{node['size']:,} samples<br>{home}"

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_NAMED_NODES = 30
 _MAX_NAMED_CLUSTERS = 60
+_MAX_NAMED_INSIDE = 20
 _MAX_DRAWN = 200_000
 
 
@@ -25,8 +26,8 @@ def meta_graph(result: ConsensusResult, *, ax: Axes | None = None, **options: An
     Each is sized by its samples, and coloured by the consensus cluster that holds most of them.
     """
     shown = tables.meta_graph(result, **options)
-    note = f"{share_of(len(shown.nodes), result.ensemble.n_hyperedges, 'clusters')}, joined by shared samples"
-    return entitle(network(shown, ax=ax), "Meta-graph", note)
+    clusters = share_of(len(shown.nodes), result.ensemble.atoms.n_clusters, "clusters")
+    return entitle(network(shown, ax=ax), "Meta-graph", f"{clusters}, joined by shared samples")
 
 
 def bipartite(result: ConsensusResult, *, ax: Axes | None = None, **options: Any) -> Axes:
@@ -34,7 +35,7 @@ def bipartite(result: ConsensusResult, *, ax: Axes | None = None, **options: Any
     shown, ensemble = tables.bipartite(result, **options), result.ensemble
     n_samples = int((shown.nodes["kind"] == "sample").sum())
     samples = share_of(n_samples, ensemble.n_samples, "samples")
-    clusters = share_of(len(shown.nodes) - n_samples, ensemble.n_hyperedges, "clusters")
+    clusters = share_of(len(shown.nodes) - n_samples, ensemble.atoms.n_clusters, "clusters")
     return entitle(network(shown, ax=ax), "Bipartite graph", f"● {samples}    ○ {clusters}")
 
 
@@ -58,7 +59,7 @@ def network(tables: Network, *, ax: Axes | None = None) -> Axes:
     strength = edges.iloc[:, -1].to_numpy() / edges.iloc[:, -1].max()
     is_inside = (colours[ends[:, 0]] == colours[ends[:, 1]]).all(axis=1, keepdims=True)
     strokes = np.where(is_inside, colours[ends[:, 0]], to_rgba_array(MUTED))
-    density = np.clip(25 / np.sqrt(len(edges) + 1), 0.08, 0.7)
+    density = np.clip(25 / np.sqrt(len(edges) + 1), 0.08, 1)
     strokes[:, 3] = density * (0.35 + 0.65 * strength) * np.where(is_inside[:, 0], 1, 0.3 + 0.7 * density)
     widths = (0.4 + strength) * np.sqrt(density)
     ax.add_collection(
@@ -107,4 +108,7 @@ def _name(ax: Axes, tables: Network) -> None:
         ):
             points = members[["x", "y"]].to_numpy()
             x, y = points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
-            ax.text(x, y, str(label), va="center", fontsize=SMALL + 1, fontweight="bold", **style)
+            if nodes["consensus"].max() < _MAX_NAMED_INSIDE:
+                ax.text(x, y, str(label), va="center", fontsize=SMALL + 1, fontweight="bold", **style)
+            else:
+                ax.annotate(str(label), (x, y), (0, 9), textcoords="offset points", fontsize=7, **style)

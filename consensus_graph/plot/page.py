@@ -20,7 +20,7 @@ from ..io.files import FilePath, atomic_write, check_writable
 from ..methods import ConsensusResult
 from ..studies.comparison import truth_codes
 from ..support.checks import require_module
-from . import comparisons, flows, heat_map, networks, scores, tables
+from . import choosing_k, comparisons, flows, heat_map, networks, scores, tables
 from .canvas import printable, share_of
 from .interactive import interactive_graph
 from .tables.results import check_result
@@ -57,7 +57,7 @@ def report(
         settings=_text(_settings(result)),
         facts="".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in facts.items()),
         figures=_figures(result, comparison),
-        graph_note=share_of(len(meta.nodes), result.ensemble.n_hyperedges, "clusters"),
+        graph_note=share_of(len(meta.nodes), result.ensemble.atoms.n_clusters, "clusters"),
         graph=interactive_graph(meta),
         clusters=_clusters(result),
         members=_table(tables.agreement(result)),
@@ -113,7 +113,7 @@ def _figures(result: ConsensusResult, comparison: pd.DataFrame | None) -> str:
         _figure(partial(flows.flow, result), _WIDE, flow_height),
     ]
     if result.k_scores is not None:
-        figures.append(_figure(partial(scores.k_scores, result), _HALF, 3.8))
+        figures.append(_figure(partial(choosing_k.k_scores, result), _HALF, 3.8))
     if comparison is not None:
         n_rows, n_columns = tables.comparison(comparison).shape
         size = _HALF if n_columns <= 6 else _WIDE, max(3.8, 1.3 + 0.3 * n_rows)

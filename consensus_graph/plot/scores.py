@@ -1,4 +1,4 @@
-"""How well the members agree with a consensus, how sure it is, and how its k was chosen."""
+"""How well the members agree with a consensus, and how sure it is."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
 from . import tables
-from .canvas import ACCENT, FAINT, INK, SMALL, axes, entitle, plain, points_across, share_of, whole_ticks
+from .canvas import ACCENT, FAINT, INK, axes, entitle, plain, points_across, share_of, whole_ticks
 from .tables.results import evenly
 
 if TYPE_CHECKING:
@@ -45,36 +45,19 @@ def confidence(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
     places, colours = table.index.to_numpy(), cluster_colours(table.index)
     room = points_across(ax)[0] / len(table)
     ax.vlines(places, table["q05"], table["q95"], colors=list(colours), linewidth=min(1.3, room / 3))
-    ax.bar(places, table["q75"] - table["q25"], 0.6, table["q25"], color=colours)
+    ax.bar(places, table["q75"] - table["q25"], 0.6, table["q25"], color=colours, edgecolor=colours)
     ax.scatter(
         places, table["median"], min(5.5, room / 2) ** 2, "white", edgecolors=INK, linewidths=0.7, zorder=3
     )
     if room > 34:
-        ax.set_xticks(places, [f"{cluster}\n{_short(size)}" for cluster, size in table["size"].items()])
+        ax.set_xticks(places, [f"{cluster}\n({_short(size)})" for cluster, size in table["size"].items()])
     else:
         whole_ticks(ax.xaxis)
     ax.set(xlim=(-0.7, len(table) - 0.3), ylim=(0, 1.03))
     ax.grid(axis="y", color=FAINT)
-    note = f"{share_of(len(table), result.n_clusters, 'clusters')}: median, quartiles, and 5% to 95% of the samples"
-    xlabel = "Consensus cluster and its size" if room > 34 else "Consensus cluster, largest first"
+    note = f"{share_of(len(table), result.n_clusters, 'clusters')}: median, quartiles and 5% to 95%"
+    xlabel = "Consensus cluster (size)" if room > 34 else "Consensus cluster, largest first"
     return entitle(ax, "Confidence by cluster", note, xlabel=xlabel, ylabel="Confidence")
-
-
-def k_scores(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
-    """Draw the score of each number of clusters that `consensus` considered."""
-    table, ax = tables.k_scores(result), axes(ax)
-    ax.plot(table["k"], table["score"], "o-", color=ACCENT, markersize=4)
-    mark_choice(ax, *table.loc[table["chosen"], ["k", "score"]].iloc[0])
-    whole_ticks(ax.xaxis)
-    ax.grid(axis="y", color=FAINT)
-    return entitle(ax, "Choice of k", "Higher is better", xlabel="Number of clusters", ylabel="Score")
-
-
-def mark_choice(ax: Axes, k: float, value: float) -> None:
-    """Ring and name the chosen point of a curve over k."""
-    ax.scatter([k], [value], 130, "none", edgecolors=INK, zorder=3, clip_on=False)
-    ax.annotate(f"k = {k:.0f}", (k, value), (9, 7), textcoords="offset points", color=INK, fontsize=SMALL)
-    ax.margins(0.06, 0.12)
 
 
 def _short(size: int) -> str:

@@ -134,7 +134,8 @@ def _plan(
     for name, variants in entries:
         methods, seconds, error = with_graph(list(variants.values()), ensemble)
         for partitioner, method in zip(variants, methods, strict=True):
-            for k, seed in product(ks or [chosen if method.needs_k else None], seeds):
+            own = [chosen if method.needs_k else None]
+            for k, seed in product(own if ks is None else ks, seeds):
                 runs[name, partitioner, k, seed] = Run(method, k, seed, seconds, error)
     return runs
 

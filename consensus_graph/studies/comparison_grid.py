@@ -8,7 +8,7 @@ from ..methods import METHODS, GraphMethod, Method
 from ..methods.registry import as_method
 from ..partitioners import as_backend
 
-NO_PARTITIONER = "-"
+NO_PARTITIONER = "none"
 
 
 class Entry(NamedTuple):

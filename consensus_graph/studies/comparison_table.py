@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from ..support.arrays import Ints
+from .comparison_grid import NO_PARTITIONER
 
 CELL = ["method", "partitioner", "k"]
 RUN = [*CELL, "seed"]
@@ -15,9 +16,14 @@ SCORES = ["n_clusters", "anmi", "stability", "balance", "ari", "nmi", "seconds"]
 NOTES = ["coarsening", "warning", "error"]
 
 
+def pair_name(method: str, partitioner: str) -> str:
+    """Such as "cspa/metis", or just "voting"."""
+    return method if partitioner == NO_PARTITIONER else f"{method}/{partitioner}"
+
+
 def run_name(method: str, partitioner: str, k: Any, seed: int) -> str:
     """What a run's column of labels is called."""
-    return f"{method}/{partitioner} k={'any' if pd.isna(k) else k} seed={seed}".replace("/- k=", " k=")
+    return f"{pair_name(method, partitioner)} k={'any' if pd.isna(k) else k} seed={seed}"
 
 
 def summarise(table: pd.DataFrame) -> pd.DataFrame:

@@ -16,8 +16,8 @@ def write_label_table(ensemble: Hypergraph, path: FilePath) -> None:
     for partition, labels in zip(ensemble.partition_names, ensemble.cluster_names, strict=True):
         if len(lost := labels[_would_be_lost(labels)]):
             raise ValueError(
-                f"Read from a table, the label {lost.tolist()[0]!r} of partition {partition!r} would count as "
-                "missing, or as another label. Rename it, or write the ensemble as .hif."
+                f"Read from a table, the label {lost.tolist()[0]!r} of partition {partition!r} would count "
+                "as missing, or as another label. Rename it, or write the ensemble as .hif."
             )
     is_weighted = np.ptp(ensemble.partition_weight) or np.ptp(ensemble.sample_weight)
     if is_weighted or ensemble.memberships is not None:

@@ -1,4 +1,4 @@
-"""Place a graph's vertices in the plane, in time linear in its edges.
+"""Place a graph's vertices in the plane, in time linear in its size.
 
 Each vertex is pulled to a neighbour drawn by weight and pushed from a few random vertices, as in
 J. Tang, J. Liu, M. Zhang and Q. Mei, "Visualizing large-scale and high-dimensional data", WWW 2016.
@@ -8,13 +8,19 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from ...graphs import FactoredGraph, IncidenceGraph, WeightedGraph
+from ...graphs.coarsening import similar_groups
 from ...support.arrays import Floats, Ints, ratio
 from ...support.jit import kernel
+from .thinning import per_pair
 
 _RADIUS = 12.0
 _SPACING = 70.0
 _PUSHES = 4
 _MAX_UNTANGLED = 5000
+_MAX_EXACT_EDGES = 200_000
+_MAX_UNGROUPED = 50_000
+_N_GROUPS = 500
 
 
 def radii(size: Floats) -> Floats:
@@ -22,34 +28,76 @@ def radii(size: Floats) -> Floats:
     return _RADIUS * np.clip(np.sqrt(size / size.mean()), 0.35, 4)
 
 
-def layout(edges: sparse.coo_array, radius: Floats, rng: np.random.Generator) -> Floats:
-    """The (n_vertices, 2) positions around the origin, given each edge once."""
-    size = len(radius)
-    walk = _sharpened_walk(edges)
-    points = _smoothed_noise(walk, rng)
-    n_rounds = int(np.clip(1e7 / size, 30, 600))
-    ends = walk.indptr.astype(np.int64), walk.indices.astype(np.int64)
-    _relax(points, *ends, np.cumsum(walk.data), n_rounds, rng)
+def layout(
+    graph: WeightedGraph, kept: sparse.coo_array | None, radius: Floats, rng: np.random.Generator
+) -> Floats:
+    """The (n_vertices, 2) positions around the origin.
 
+    Any `kept` edges pull too. They are the strongest, which alone would leave many small islands,
+    with nothing to say which belong together.
+    """
+    size, points = graph.n_vertices, _placed(graph, kept, rng)
     points -= points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
-    points *= ratio(_SPACING * np.sqrt(size) / 3.5, points.std())
+    points *= ratio(_SPACING * np.sqrt(size + 20) / 3.5, points.std())
     return _untangled(points, radius) if size <= _MAX_UNTANGLED else points
 
 
-def _sharpened_walk(edges: sparse.coo_array) -> sparse.csr_array:
+def _placed(graph: WeightedGraph, kept: sparse.coo_array | None, rng: np.random.Generator) -> Floats:
+    size = graph.n_vertices
+    if isinstance(graph, FactoredGraph) and graph.count_edges(_MAX_EXACT_EDGES) > _MAX_EXACT_EDGES:
+        walk = _walk(_drawn_edges(graph, rng))
+    else:
+        walk = _walk(per_pair(graph.edges(), graph))
+    if kept is not None:
+        walk = _normalised(5 * walk + _walk(per_pair(kept, graph)))
+    if isinstance(graph, IncidenceGraph) and graph.n_rows > _MAX_UNGROUPED:
+        points = _grouped_start(graph, walk, rng)
+    else:
+        points = _smoothed_noise(walk, rng)
+    ends = walk.indptr.astype(np.int64), walk.indices.astype(np.int64)
+    _relax(points, *ends, np.cumsum(walk.data), int(np.clip(1e7 / size, 15, 600)), rng)
+    return points
+
+
+def _grouped_start(graph: IncidenceGraph, walk: sparse.csr_array, rng: np.random.Generator) -> Floats:
+    """A large graph gets few rounds, so it starts from a finished layout of groups of similar rows."""
+    side = graph.row_side()
+    groups, points = similar_groups(side, _N_GROUPS, rng), np.zeros((graph.n_vertices, 2))
+    if groups.max() >= _MAX_UNGROUPED:
+        return _smoothed_noise(walk, rng)
+    points[: graph.n_rows] = _placed(side.merge_rows(groups), None, rng)[groups]
+    points[graph.n_rows :] = walk[graph.n_rows :] @ points
+    return points + 0.1 * rng.standard_normal(points.shape)
+
+
+def _drawn_edges(graph: FactoredGraph, rng: np.random.Generator) -> sparse.coo_array:
+    """A few edges of each vertex: to any one of its clusters, and on to any vertex in that."""
+    by_row = graph.incidence.to_sparse()
+
+    def step(matrix: sparse.csr_array, rows: Ints) -> Ints:
+        return matrix.indices[rng.integers(matrix.indptr[rows], matrix.indptr[rows + 1])]
+
+    source = np.flatnonzero(graph.incidence.row_lengths).repeat(int(np.clip(1e6 / graph.n_rows, 4, 40)))
+    target = step(by_row.T.tocsr(), step(by_row, source))
+    return sparse.coo_array((np.ones(len(source)), (source, target)), (graph.n_rows,) * 2)
+
+
+def _walk(edges: sparse.coo_array) -> sparse.csr_array:
     """Transition probabilities that favour strong edges, or the many weak ones would blur the groups."""
-    walk = sparse.csr_array(edges + edges.T)
-    lengths = np.diff(walk.indptr)
-    walk.data = ratio(walk.data, np.repeat(walk.max(axis=1).toarray().ravel(), lengths)) ** 3
-    walk.data /= np.repeat(walk.sum(axis=1), lengths)
+    return _normalised(_normalised(sparse.csr_array(edges + edges.T)).power(1.5))
+
+
+def _normalised(walk: sparse.csr_array) -> sparse.csr_array:
+    walk.data = ratio(walk.data, np.repeat(walk.sum(axis=1), np.diff(walk.indptr)))
     return walk
 
 
 def _smoothed_noise(walk: sparse.csr_array, rng: np.random.Generator) -> Floats:
     """A start in which each tight group has gathered at one spot."""
     size = walk.shape[0]
-    points, is_alone = rng.standard_normal((size, 2)), np.diff(walk.indptr) == 0
+    points: Floats = rng.standard_normal((size, 2))
+    is_alone = np.diff(walk.indptr) == 0
     for _ in range(15):
         points = (points + 2 * (walk @ points)) / 3
     points = 4 * ratio(points - points.mean(axis=0), points.std(axis=0))
@@ -78,7 +126,7 @@ def _relax(
                 push = rate * 0.7 / ((0.05 + squared) * (1 + squared)) * (other != vertex)
                 x, y = x + push * dx, y + push * dy
             # A little gravity keeps components that share no edge in sight.
-            points[vertex, 0], points[vertex, 1] = x * (1 - 0.002 * rate), y * (1 - 0.002 * rate)
+            points[vertex, 0], points[vertex, 1] = x * (1 - 0.006 * rate), y * (1 - 0.006 * rate)
 
 
 def _untangled(points: Floats, radius: Floats) -> Floats:

@@ -20,7 +20,7 @@ from ...support.threads import threads
 from .annotation import consensus_columns
 from .colours import cluster_colours
 from .layout import layout, radii
-from .thinning import pair_scale, strongest_edges
+from .thinning import per_pair, strongest_edges
 
 MAX_EDGES = 5_000_000
 
@@ -100,14 +100,16 @@ def graph_tables(
     if positions is not False:
         radius = _radii_by_kind(nodes)
         if positions is True:
-            nodes[["x", "y"]] = layout(_per_pair(edges, shown), radius, rng).round(1)
+            nodes[["x", "y"]] = layout(shown, edges if neighbours or threshold else None, radius, rng).round(
+                1
+            )
         else:
             nodes[["x", "y"]] = _given_positions(positions, graph.n_vertices)[_representatives(graph, shown)]
         nodes["radius"] = radius.round(2)
 
     table = pd.DataFrame({"source": edges.row, "target": edges.col, "weight": edges.data})
     if shown.origin is not None and shown.origin.rows == "atoms":
-        table["similarity"] = _per_pair(edges, shown).data
+        table["similarity"] = per_pair(edges, shown).data
     return Network(nodes, table, shown.vertex_weight)
 
 
@@ -149,11 +151,6 @@ def _edges(
         "(atoms=True), keep each node's strongest edges (neighbours=5) or those from a weight up "
         "(threshold=0.8), export the cluster level (cluster_graph), or raise the limit (max_edges=)."
     )
-
-
-def _per_pair(edges: sparse.coo_array, graph: WeightedGraph) -> sparse.coo_array:
-    scale = pair_scale(graph)
-    return sparse.coo_array((edges.data / (scale[edges.row] * scale[edges.col]), edges.coords), edges.shape)
 
 
 def _representatives(graph: WeightedGraph, shown: WeightedGraph) -> Any:

@@ -73,7 +73,8 @@ def with_text_names(nodes: pd.DataFrame) -> pd.DataFrame:
 def as_texts(column: pd.Series) -> pd.Series:
     """Each value as `str` spells it, or None where it is missing."""
     texts = np.array(list(map(str, column.tolist())), dtype=object)
-    return pd.Series(np.where(column.isna(), None, texts), index=column.index, dtype=object)
+    texts[column.isna().to_numpy()] = None
+    return pd.Series(texts, index=column.index, dtype=object)
 
 
 def _cells(column: pd.Series, field: Field, spell: Callable[[Any], str]) -> list[str]:

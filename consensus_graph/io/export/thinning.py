@@ -20,11 +20,17 @@ from ...support.threads import over_blocks
 
 # A step is one cluster that two samples share. A core makes some 500 million in a second.
 MAX_SEARCH_STEPS = 1e10
-_LEAST_REACH = 100
+_REACH = 100, 1000
 _ROUNDING = 1e-9
 
 
-def pair_scale(graph: WeightedGraph) -> Floats:
+def per_pair(edges: sparse.coo_array, graph: WeightedGraph) -> sparse.coo_array:
+    """The graph's edges, with those of atoms reduced to the weight between two of their samples."""
+    scale = _pair_scale(graph)
+    return sparse.coo_array((edges.data / (scale[edges.row] * scale[edges.col]), edges.coords), edges.shape)
+
+
+def _pair_scale(graph: WeightedGraph) -> Floats:
     """What each vertex multiplies its edges by: an atom's mass, and otherwise 1."""
     scale = np.ones(graph.n_vertices)
     if graph.origin is not None and graph.origin.rows == "atoms":
@@ -40,8 +46,9 @@ def strongest_edges(
     Atoms are compared by the weight between two of their samples. The search stops once it has
     more than `limit` edges.
     """
-    size, scale = graph.n_vertices, pair_scale(graph)
-    order, reach = np.arange(size), size
+    size, scale = graph.n_vertices, _pair_scale(graph)
+    order: Ints = np.arange(size)
+    reach = size
     if isinstance(graph, FactoredGraph):
         steps = float(np.square(graph.incidence.column_lengths).sum())
         if steps > MAX_SEARCH_STEPS:
@@ -70,10 +77,10 @@ def _narrowed_search(graph: FactoredGraph, neighbours: int | None, steps: float)
     if neighbours is None:
         raise TooLargeError(
             f"Testing every pair against the threshold takes {steps:.1e} steps, and the limit is "
-            f"{MAX_SEARCH_STEPS:.0e}. Add neighbours=10, which takes linear time, or export the cluster graph."
+            f"{MAX_SEARCH_STEPS:.0e}. Add neighbours=10, or export the cluster level (cluster_graph)."
         )
     incidence = graph.incidence
-    reach = max(int(MAX_SEARCH_STEPS / 4 / incidence.n_entries), _LEAST_REACH, neighbours)
+    reach = max(int(np.clip(MAX_SEARCH_STEPS / 4 / incidence.n_entries, *_REACH)), neighbours)
     groups = similar_groups(graph, int(np.clip(graph.n_rows / reach, 2, 1000)), np.random.default_rng(0))
     rank = np.argsort(leaves_list(Linkage().tree(graph.merge_rows(groups)))) if groups.any() else groups
     # Rows with the same clusters have the same strength, so this also puts them side by side.

@@ -3,16 +3,21 @@
 from .blocks import Blocks, coassociation
 from .excerpts import bipartite, meta_graph
 from .results import agreement, confidence, flow, k_scores
-from .studies import comparison
+from .studies import cdf, comparison, delta_area, pac, stability, tracking
 
 __all__ = [
     "Blocks",
     "agreement",
     "bipartite",
+    "cdf",
     "coassociation",
     "comparison",
     "confidence",
+    "delta_area",
     "flow",
     "k_scores",
     "meta_graph",
+    "pac",
+    "stability",
+    "tracking",
 ]

@@ -10,7 +10,9 @@ from scipy.cluster.hierarchy import leaves_list
 from ...graphs import FactoredGraph, coassociation_graph
 from ...graphs.agglomeration import agglomerate
 from ...graphs.coarsening import similar_groups
-from ...methods import ConsensusResult
+from ...methods import ConsensusResult, Solution
+from ...methods.eac import EAC
+from ...studies.monti import ResamplingConsensus
 from ...support.arrays import Floats, Ints, ratio, renumber
 from .results import check_result
 
@@ -40,12 +42,15 @@ class Blocks(NamedTuple):
     of_sample: Ints
 
 
-def coassociation(result: ConsensusResult) -> Blocks:
+def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
     """The co-association between blocks of samples, ordered by average linkage within and between clusters.
 
     Up to 600 distinct label rows, each is a block. Past that, a block holds similar samples of one
     consensus cluster, and its entries are exact means.
     """
+    if isinstance(result, ResamplingConsensus):
+        ensemble = result.ensemble.unmerged()
+        result = ConsensusResult(ensemble, EAC(), Solution(result.labels[ensemble.atoms.sample]))
     check_result(result)
     atoms, graph = result.ensemble.atoms, coassociation_graph(result.ensemble, atoms=True)
     assert isinstance(graph, FactoredGraph)

@@ -65,7 +65,7 @@ def _members(ensemble: Hypergraph, max_clusters: int, most: int) -> Ints:
 def _samples(result: ConsensusResult, members: Ints, most: int) -> Ints:
     """Labelled samples in proportion to the root of each consensus cluster's size, so small ones show."""
     atoms = result.ensemble.atoms
-    is_seen = (atoms.table[:, atoms.of_partition[members]] >= 0).any(axis=1)
+    is_seen = atoms.table[:, atoms.of_partition[members]].max(axis=1) >= 0
     rows = np.flatnonzero(atoms.to_samples(is_seen, fill=False))
     if len(rows) <= most:
         return rows

@@ -1,9 +1,19 @@
 """Tables of comparisons, of stability and of the choice of k."""
 
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
-from ...studies.comparison_table import summarise
+from ... import metrics
+from ...studies.comparison_table import CELL, pair_name, summarise
+from ...studies.repeats import Stability
+from ...studies.selection import KSelection
 from ...support.checks import check_choice
+
+_ESTIMATES = ["stability", "stability_se", "accuracy", "accuracy_se"]
 
 
 def comparison(table: pd.DataFrame, value: str = "anmi") -> pd.DataFrame:
@@ -18,3 +28,64 @@ def comparison(table: pd.DataFrame, value: str = "anmi") -> pd.DataFrame:
 def comparison_rows(cells: pd.DataFrame) -> list[str]:
     """The columns that tell the rows of the comparison apart."""
     return ["method", "k"] if cells["k"].nunique() > 1 else ["method"]
+
+
+def stability(studies: Mapping[Any, Stability] | Stability | pd.DataFrame) -> pd.DataFrame:
+    """Stability and accuracy with their standard errors, by name.
+
+    It takes results of `cg.stability` in a dict, or the table of `compare`, whose accuracy is the ARI.
+    """
+    if isinstance(studies, pd.DataFrame):
+        table = _stability_of_cells(studies)
+    else:
+        named = studies if isinstance(studies, Mapping) else {"": studies}
+        if not all(isinstance(each, Stability) for each in named.values()):
+            raise TypeError("Expected a dict of results of stability, or the table that compare returns.")
+        rows = [[getattr(each, name) for name in _ESTIMATES] for each in named.values()]
+        table = pd.DataFrame(rows, list(map(str, named)), _ESTIMATES, dtype=float)
+    if (table := table.dropna(subset=["stability", "accuracy"])).empty:
+        raise ValueError("Stability against accuracy needs a study with truth= and at least two seeds.")
+    return table
+
+
+def cdf(selection: KSelection) -> pd.DataFrame:
+    """The share of pairs whose consensus is at most 0, 0.01, …, 1 (rows), for each k (columns)."""
+    return _checked(selection).cdf
+
+
+def pac(selection: KSelection) -> pd.DataFrame:
+    """For each k, the PAC and its error, the null's PAC if there is one, and whether it was `chosen`."""
+    table = _checked(selection).table
+    return table.filter(["pac", "pac_se", "null_pac"]).assign(chosen=table.index == selection.best_k)
+
+
+def delta_area(selection: KSelection) -> pd.DataFrame:
+    """For each k, the area under the CDF and its relative gain on the k before."""
+    return _checked(selection).table[["area", "delta_area"]]
+
+
+def tracking(selection: KSelection) -> pd.DataFrame:
+    """Each sample's (row) cluster at each k (column), sorted so that clusters stay together.
+
+    A cluster keeps the number of the one that it matches at the k before.
+    """
+    labels = _checked(selection).labels.copy()
+    for before, k in pairwise(labels.columns):
+        labels[k] = metrics.align(labels[k].to_numpy(), labels[before].to_numpy(), missing=-1)
+    return labels.iloc[np.lexsort(labels.to_numpy().T[::-1])]
+
+
+def _stability_of_cells(table: pd.DataFrame) -> pd.DataFrame:
+    cells = summarise(table).reindex(columns=[*CELL, "stability", "ari"])
+    names = list(map(pair_name, cells["method"], cells["partitioner"]))
+    if cells["k"].nunique() > 1:
+        names = [f"{name}, k = {k}" for name, k in zip(names, cells["k"], strict=True)]
+    error = table.reindex(columns=[*CELL, "ari"]).groupby(CELL, sort=False, dropna=False)["ari"].sem()
+    columns = {"stability": cells["stability"], "accuracy": cells["ari"], "accuracy_se": error.to_numpy()}
+    return pd.DataFrame(columns).reindex(columns=_ESTIMATES).set_axis(names)
+
+
+def _checked(selection: Any) -> KSelection:
+    if not isinstance(selection, KSelection):
+        raise TypeError(f"Expected the result of select_k(X), not {type(selection).__name__}.")
+    return selection
