@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ..hypergraph.kernels import find_root
 from ..support.arrays import Floats, Ints
 from ..support.jit import kernel
 
@@ -34,7 +35,17 @@ class Merges(NamedTuple):
 
     def to_scipy(self, heights: Floats) -> Floats:
         """The linkage matrix of `scipy.cluster.hierarchy`."""
-        return _linkage_matrix(self.left, self.right, heights)
+        children, sizes = _join(self.left, self.right, np.ones(len(heights) + 1))
+        return np.column_stack([children, heights, sizes[len(heights) + 1 :]])
+
+    def sides(self, weight: Floats) -> Floats:
+        """The summed weight of the vertices on either side of each merge, of shape (2, n − 1)."""
+        children, below = _join(self.left, self.right, np.array(weight))
+        return below[children.T]
+
+    def joined_at(self, firsts: Ints, seconds: Ints) -> Ints:
+        """How many merges it takes until each pair of vertices is together."""
+        return _joining_steps(self.left, self.right, firsts.astype(np.int64), seconds.astype(np.int64))
 
 
 def agglomerate(adjacency: sparse.csr_array, mass: Floats, linkage: str = "average") -> Merges:
@@ -55,14 +66,6 @@ def agglomerate(adjacency: sparse.csr_array, mass: Floats, linkage: str = "avera
         np.append(right[order], roots[1:]),
         np.append(similarity[order], last),
     )
-
-
-@kernel
-def _root(parent: Ints, vertex: int) -> int:
-    while parent[vertex] != vertex:
-        parent[vertex] = parent[parent[vertex]]
-        vertex = parent[vertex]
-    return vertex
 
 
 @kernel
@@ -160,14 +163,41 @@ def _chain(
 
 
 @kernel
-def _linkage_matrix(left: Ints, right: Ints, heights: Floats) -> Floats:
-    n_leaves = len(left) + 1
-    parent, size = np.arange(2 * n_leaves - 1), np.ones(2 * n_leaves - 1)
-    matrix = np.empty((n_leaves - 1, 4))
+def _join(left: Ints, right: Ints, weight: Floats) -> tuple[Ints, Floats]:
+    """The two nodes that each merge joins, numbered as in SciPy, and the weight under every node."""
+    n_leaves = len(weight)
+    parent, below = np.arange(2 * n_leaves - 1), np.zeros(2 * n_leaves - 1)
+    children = np.empty((n_leaves - 1, 2), np.int64)
+    for leaf in range(n_leaves):
+        below[leaf] = weight[leaf]
     for step in range(n_leaves - 1):
-        first, second, node = _root(parent, left[step]), _root(parent, right[step]), n_leaves + step
-        parent[first] = parent[second] = node
-        size[node] = size[first] + size[second]
-        matrix[step, 0], matrix[step, 1] = min(first, second), max(first, second)
-        matrix[step, 2], matrix[step, 3] = heights[step], size[node]
-    return matrix
+        first, second = find_root(parent, left[step]), find_root(parent, right[step])
+        parent[first] = parent[second] = n_leaves + step
+        below[n_leaves + step] = below[first] + below[second]
+        children[step, 0], children[step, 1] = min(first, second), max(first, second)
+    return children, below
+
+
+@kernel
+def _joining_steps(left: Ints, right: Ints, firsts: Ints, seconds: Ints) -> Ints:
+    """Sets join by size and paths are left whole, so a short path records when each link was made."""
+    n_leaves = len(left) + 1
+    parent, size, linked_at = np.arange(n_leaves), np.ones(n_leaves), np.full(n_leaves, n_leaves)
+    for step in range(n_leaves - 1):
+        small, large = left[step], right[step]
+        while parent[small] != small:
+            small = parent[small]
+        while parent[large] != large:
+            large = parent[large]
+        if size[small] > size[large]:
+            small, large = large, small
+        parent[small], linked_at[small] = large, step + 1
+        size[large] += size[small]
+    steps = np.zeros(len(firsts), np.int64)
+    for pair in range(len(firsts)):
+        first, second = firsts[pair], seconds[pair]
+        while first != second:
+            if linked_at[first] > linked_at[second]:
+                first, second = second, first
+            steps[pair], first = linked_at[first], parent[first]
+    return steps

@@ -55,8 +55,7 @@ def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generato
     incidence, mass = graph.incidence, graph.vertex_weight[: graph.n_rows]
     rows, factor = coreset(incidence, mass, _ROWS_PER_GROUP * n_groups, rng)
     core, scale = incidence.take(rows), graph.scale[rows] * factor
-    priority = importance(core, mass[rows] * factor) / rng.exponential(size=len(rows))
-    centres = core.take(np.argsort(-priority)[:n_groups]).to_sparse()
+    centres = _spread_seeds(core, mass[rows] * factor, graph.weight, n_groups, rng)
     for _ in range(_LLOYD_STEPS):
         centres = core.count(nearest_centre(core, centres, graph.weight), scale, centres.shape[0])
     groups = nearest_centre(incidence, centres, graph.weight)
@@ -66,12 +65,37 @@ def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generato
     return renumber(groups)
 
 
+def _spread_seeds(
+    incidence: Incidence, mass: Floats, weight: Floats, n_seeds: int, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Rows drawn in rounds, each favouring those that are unlike the seeds so far (as in k-means‖)."""
+    matrix, claim = incidence.to_sparse(), importance(incidence, mass)
+    weight = _scaled(weight)
+    length, likeness = np.sqrt(matrix.power(2) @ weight), np.zeros(len(mass))
+    seeds = np.empty(0, np.int64)
+    for count in np.unique(np.ceil(np.array([0.3, 0.6, 0.8, 1]) * min(n_seeds, len(mass))).astype(int)):
+        if len(seeds):
+            likeness = np.minimum(ratio(incidence.best(_directions(matrix[seeds], weight))[1], length), 1)
+        priority = claim * ((1 - likeness) ** 4 + 1e-9) / rng.exponential(size=len(mass))
+        priority[seeds] = -1
+        seeds = np.append(seeds, np.argsort(-priority)[: count - len(seeds)])
+    return matrix[seeds]
+
+
 def nearest_centre(incidence: Incidence, centres: sparse.csr_array, weight: Floats) -> Ints:
     """The centre at the smallest angle to each row, with clusters weighted; -1 if all are at right angles."""
-    weight = np.maximum(weight / max(weight.max(), 1e-300), 1e-20)
-    table = centres.copy()
-    table.data *= weight[centres.indices] * np.repeat(
-        ratio(1, np.sqrt(centres.power(2) @ weight)), np.diff(centres.indptr)
-    )
-    best, score = incidence.best(table)
+    best, score = incidence.best(_directions(centres, _scaled(weight)))
     return np.where(score > 0, best, -1)
+
+
+def _scaled(weight: Floats) -> Floats:
+    """Weights within the range of single precision."""
+    return np.maximum(weight / max(weight.max(), 1e-300), 1e-20)
+
+
+def _directions(centres: sparse.csr_array, weight: Floats) -> sparse.csr_array:
+    rows = np.repeat(np.arange(centres.shape[0]), np.diff(centres.indptr))
+    table = centres.copy()
+    table.data *= weight[centres.indices]
+    table.data /= np.sqrt(np.bincount(rows, table.data * centres.data))[rows]
+    return table

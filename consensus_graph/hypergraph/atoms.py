@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
-from ..support.arrays import Floats, Ints, frozen, spread
+from ..support.arrays import Floats, Ints, frozen, ratio, spread
 from ..support.threads import over_blocks
 from . import hashing
 from .incidence import DENSE_CELLS, Incidence, compressed, indicator
@@ -115,6 +115,11 @@ class Atoms:
     def cluster_size(self) -> Floats:
         """The mass in each cluster."""
         return frozen(self.incidence.transposed_dot(self.mass))
+
+    @cached_property
+    def label_share(self) -> Floats:
+        """Each cluster's share of the mass that its member labels."""
+        return frozen(ratio(self.cluster_size, self.member_sums(self.cluster_size)[self.member_of_cluster]))
 
     @cached_property
     def count(self) -> Ints:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..support.arrays import Floats, Ints, frozen
+from ..support.arrays import Floats, Ints, frozen, renumber
 from ..support.lanes import DOUBLES, SINGLES, pack, unpack
 from ..support.memory import require_dense
 from ..support.threads import over_blocks
@@ -172,6 +172,11 @@ class Incidence:
             return int(np.ceil(at_least))
         columns = Incidence.from_sparse(self.to_sparse().T).rows
         return (kernels.count_neighbours(self.rows, columns, 2.0 * limit) + 1) // 2
+
+    def components(self) -> Ints:
+        """Number the parts of the rows that no chain of clusters connects. Every row must have a cluster."""
+        roots = kernels.join_columns(self.rows, self.n_columns)
+        return renumber(roots[self.rows.indices[self.rows.indptr[:-1]]])
 
     def best(
         self,

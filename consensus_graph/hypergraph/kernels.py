@@ -168,3 +168,28 @@ def count_neighbours(rows: Rows, columns: Rows, limit: float) -> int:
         if total > limit:
             break
     return total
+
+
+@kernel
+def join_columns(rows: Rows, n_columns: int) -> Ints:
+    """For each column, one that stands for all those connected to it through rows."""
+    parent = np.arange(n_columns)
+    for row in range(len(rows.indptr) - 1):
+        root = find_root(parent, np.int64(rows.indices[rows.indptr[row]]))
+        for at in range(rows.indptr[row], rows.indptr[row + 1]):
+            if parent[rows.indices[at]] != root:
+                other = find_root(parent, np.int64(rows.indices[at]))
+                root, other = min(root, other), max(root, other)
+                parent[other] = root
+    for column in range(n_columns):
+        parent[column] = parent[parent[column]]
+    return parent
+
+
+@kernel
+def find_root(parent: Ints, item: int) -> int:
+    """The root of an item in a disjoint-set forest, halving the path on the way."""
+    while parent[item] != item:
+        parent[item] = parent[parent[item]]
+        item = parent[item]
+    return item

@@ -1,4 +1,4 @@
-"""The mixture model of an ensemble: given a sample's cluster, the members label it independently."""
+"""Score label rows against clusters, as if each member labelled a cluster's samples independently."""
 
 import numpy as np
 from scipy import sparse
@@ -6,18 +6,37 @@ from scipy import sparse
 from ..hypergraph import Atoms
 from ..support.arrays import Floats, Ints
 
-
-def log_odds(atoms: Atoms, counts: sparse.csr_array, smoothing: float = 0.01) -> sparse.csr_array:
-    """The evidence that each cluster gives for each group, from the table of groups by clusters."""
-    cells = counts.tocoo()
-    member = atoms.member_of_cluster
-    labelled = atoms.by_member(counts).sorted_indices()[cells.row, member[cells.col]]
-    size = counts.sum(axis=0)
-    overall = size[cells.col] / np.bincount(member, size)[member[cells.col]]
-    table = counts.copy()
-    table.data = atoms.cluster_weight[cells.col] * np.log1p(cells.data / labelled / overall / smoothing)
-    return table
+# The chance that a member ignores the cluster, and draws from its overall label shares.
+_STRAY = 0.01
+_POLISHING_STEPS = 3
 
 
 def classifier(atoms: Atoms, labels: Ints) -> tuple[sparse.csr_array, Floats]:
-    return log_odds(atoms, atoms.incidence.count(labels, atoms.mass)), np.log(np.bincount(labels, atoms.mass))
+    """The log odds that each input cluster gives each group, and the groups' log sizes, for `Incidence.best`."""
+    table = atoms.incidence.count(labels, atoms.mass)
+    cells = table.tocoo()
+    labelled = atoms.by_member(table).sorted_indices()[cells.row, atoms.member_of_cluster[cells.col]]
+    lift = cells.data / labelled / atoms.label_share[cells.col]
+    table.data = atoms.cluster_weight[cells.col] * np.log1p(lift * (1 - _STRAY) / _STRAY)
+    return table, np.log(np.bincount(labels, atoms.mass))
+
+
+def polished(atoms: Atoms, labels: Ints) -> Ints:
+    """Move each atom to its likeliest group, a few times over. A group that would vanish keeps its atoms."""
+    for _ in range(_POLISHING_STEPS):
+        moved = atoms.incidence.best(*classifier(atoms, labels))[0]
+        while not (is_alive := np.bincount(moved, minlength=labels.max() + 1) > 0).all():
+            moved = np.where(is_alive[labels], moved, labels)
+        labels, n_moved = moved, np.count_nonzero(moved != labels)
+        if n_moved <= 1e-3 * len(labels):
+            break
+    return labels
+
+
+def surprise(atoms: Atoms, labels: Ints) -> Floats:
+    """The log-likelihood that each atom would gain as a cluster of its own."""
+    table, log_sizes = classifier(atoms, labels)
+    by_chance = atoms.incidence.dot(atoms.cluster_weight * np.log(_STRAY * atoms.label_share))
+    return atoms.mass * (
+        np.log(atoms.mass) - log_sizes[labels] - atoms.incidence.own(table, labels) - by_chance
+    )

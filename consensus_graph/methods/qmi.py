@@ -34,8 +34,6 @@ class QMI(AlternatingMethod):
         weight, lengths = atoms.cluster_weight, atoms.member_sums(model**2)[atoms.member_of_cluster]
         scores = atoms.incidence.dot(weight[:, None] * (2 * model - lengths))
         labels = scores.argmax(axis=1)
-        by_chance = (
-            weight * atoms.cluster_size * label_shares(atoms, atoms.cluster_size[:, None])[:, 0]
-        ).sum()
+        by_chance = (weight * atoms.cluster_size * atoms.label_share).sum()
         utility = (atoms.mass * scores[np.arange(len(labels)), labels]).sum() - by_chance
         return float(utility / atoms.mass.sum() / atoms.n_members), np.eye(model.shape[1])[labels]

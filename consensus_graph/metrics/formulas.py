@@ -50,6 +50,10 @@ def _entropies(sums: Sums) -> tuple[Floats, Floats, Floats]:
     return a, b, np.clip(a + b - joint, 0, np.minimum(a, b))
 
 
+def mutual_information(sums: Sums) -> Floats:
+    return _entropies(sums)[2]
+
+
 def _mirkin(sums: Sums) -> Floats:
     return sums.a_squares + sums.b_squares - 2 * sums.cell_squares
 

@@ -1,0 +1,90 @@
+"""Hierarchies over groups of atoms, and scores for their cuts."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ...graphs import FactoredGraph
+from ...graphs.agglomeration import Merges, agglomerate
+from ...graphs.entropy import uncertainty
+from ...hypergraph import Atoms, indicator
+from ...hypergraph.incidence import compressed
+from ...metrics.formulas import mutual_information
+from ...metrics.sums import sums_against
+from ...support.arrays import Floats, Ints, ratio
+
+_JUDGES = 40
+_MAX_DIFFUSED = 1500
+
+
+class Tree(NamedTuple):
+    groups: Ints
+    merges: Merges
+
+    def cut(self, n_clusters: int) -> Ints:
+        return self.merges.cut(n_clusters)[self.groups]
+
+
+class Weights(NamedTuple):
+    """Cluster weights: those that the steady tree is built on, and those that cuts are scored by."""
+
+    building: Floats
+    scoring: Floats
+
+    @classmethod
+    def of(cls, atoms: Atoms) -> "Weights":
+        entropy, size = uncertainty(atoms, _JUDGES), atoms.cluster_size / atoms.cluster_size.max()
+        weight = atoms.cluster_weight * np.where(atoms.cluster_count > 1, 1, 1e-9)
+        return cls(weight * np.exp(-entropy / 0.6) / size**2, weight * np.exp(-entropy / 0.4) / size)
+
+
+def links(atoms: Atoms, groups: Ints, weight: Floats) -> sparse.csr_array:
+    """The co-association between groups, with the given cluster weights."""
+    return FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight).merge_rows(groups).to_sparse()
+
+
+def plain_tree(atoms: Atoms, groups: Ints) -> Tree:
+    """Average linkage on the co-association, which no accident of a small cluster can upset."""
+    return _tree(atoms, groups, links(atoms, groups, atoms.cluster_weight))
+
+
+def steady_tree(atoms: Atoms, groups: Ints, weight: Floats) -> Tree:
+    """Average linkage on two steps of a walk through small, reliable clusters, which follows a class's shape."""
+    adjacency = links(atoms, groups, weight)
+    if adjacency.shape[0] <= _MAX_DIFFUSED:
+        half = ratio(adjacency.toarray(), np.sqrt(adjacency.sum(axis=0)))
+        adjacency = compressed(half @ half.T)
+    return _tree(atoms, groups, adjacency)
+
+
+def modularity(tree: Tree, adjacency: sparse.csr_array) -> Floats:
+    """The modularity of every cut, from one cluster up, in the graph between the tree's groups."""
+    edges, degrees = adjacency.tocoo(), adjacency.sum(axis=1) / adjacency.sum()
+    inside = np.bincount(
+        tree.merges.joined_at(edges.row, edges.col), edges.data / edges.data.sum(), len(degrees)
+    )
+    left, right = tree.merges.sides(degrees)
+    return np.cumsum(inside - np.append(np.square(degrees).sum(), 2 * left * right))[::-1]
+
+
+def information(atoms: Atoms, tree: Tree, n_clusters: Ints) -> Floats:
+    """What the cuts into the given numbers of clusters say about a sample's labels, in nats."""
+    counts = atoms.incidence.count(tree.groups, atoms.mass)
+    all_sums = (sums_against(indicator(tree.merges.cut(k)) @ counts, atoms) for k in n_clusters)
+    return (
+        np.array([atoms.member_weight @ (sums.total * mutual_information(sums)) for sums in all_sums])
+        / atoms.mass.sum()
+    )
+
+
+def _tree(atoms: Atoms, groups: Ints, adjacency: sparse.csr_array) -> Tree:
+    mass = np.bincount(groups, atoms.mass)
+    # A sample that no member puts with another would otherwise be the last to give up its cluster.
+    loners = np.flatnonzero((np.bincount(groups, atoms.count) == 1) & (np.diff(adjacency.indptr) <= 1))
+    if 0 < len(loners) < len(mass) - 1:
+        host = np.delete(np.arange(len(mass)), loners)[np.delete(mass, loners).argmax()]
+        strength = (adjacency.diagonal() / mass**2).max() * mass[loners] * mass.sum()
+        ties = sparse.csr_array((strength, (loners, np.full(len(loners), host))), shape=adjacency.shape)
+        adjacency = adjacency + ties + ties.T
+    return Tree(groups, agglomerate(adjacency, mass))
