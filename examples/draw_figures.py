@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 from sklearn.datasets import load_digits
 
 import consensus_graph as cg
@@ -15,6 +16,16 @@ NAMES = "abcdefgh"
 MEMBER_COLOURS = {"A": "#8d68bd", "B": "#35b1c2", "C": "#d6494f"}
 LABELS = {"A": [0, 0, 0, 0, 1, 1, 1, 1], "B": [1, 1, 1, 0, 0, 0, 0, 0], "C": [0, 0, 1, 1, 2, 2, 2, -1]}
 PLACES = np.array([[-1.3, 0.2, -0.9, 0.9, 1.4, -1.2, 0.5, -0.9], [2.2, 2.7, 1, 1, -1.1, -1, -2.6, -2.4]]).T
+
+
+def save(figure, path):
+    """With a palette the file is a quarter of the size. The background's entry is kept pure white."""
+    figure.savefig(path, dpi=125)
+    image = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    palette = np.reshape(image.getpalette(), (-1, 3))
+    palette[image.getpixel((0, 0))] = 255
+    image.putpalette(palette.ravel().tolist())
+    image.save(path, optimize=True)
 
 
 def panels(size, count):
@@ -128,4 +139,4 @@ def figures():
 
 if __name__ == "__main__":
     for name, figure in figures():
-        figure.savefig(Path(*sys.argv[1:]) / f"{name}.png", dpi=110)
+        save(figure, Path(*sys.argv[1:]) / f"{name}.png")

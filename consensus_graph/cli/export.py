@@ -62,29 +62,18 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
       consensus-graph export --example -o samples.gexf --neighbours 5
       consensus-graph export labels.csv -k 5 --graph cluster -o clusters.graphml
     """
-    from consensus_graph.io.export import files
-
     given = {name: settings.pop(name) for name in ("atoms", "max_edges", *_GRAPH_ONLY)}
     options = {name: value for name, value in given.items() if value is not None}
-    if graph is None:
-        is_hypergraph = output.name.lower().endswith((*_HIF_ENDINGS, *files.HYPERGRAPH_FORMATS["hmetis"]))
-        graph = "hypergraph" if is_hypergraph else "coassociation"
-    format = files.format_of(
-        output, None, files.HYPERGRAPH_FORMATS if graph == "hypergraph" else files.GRAPH_FORMATS
-    )
-    written = [output, *([files.node_table_path(output)] if format in files.WITH_NODE_TABLE else [])]
+    graph, format, written = _destination(output, graph)
     for path in written:
         inputs.check_output(path)
-    no_consensus = no_consensus or format == "labels"
     if graph == "hypergraph":
         _refuse_unused(_GRAPH_ONLY, "the hypergraph")
     else:
         options |= {name: settings[name] for name in ("random_state", "n_jobs")}
-    if no_consensus:
-        _refuse_unused(
-            ("n_clusters", "partitioner", *([] if graph == "cut" else ["method"])),
-            "an export without a consensus",
-        )
+    if no_consensus := no_consensus or format == "labels":
+        unused = "n_clusters", "partitioner", *([] if graph == "cut" else ["method"])
+        _refuse_unused(unused, "an export without a consensus")
 
     ensemble, _ = read_ensemble(inputs)
     result = None if no_consensus else cg.consensus(ensemble, **settings)
@@ -109,6 +98,21 @@ def read_ensemble(inputs: Inputs) -> tuple[cg.Hypergraph, pd.Series | None]:
     ensemble = cg.read_hif(inputs.files[0])
     say(f"Read {ensemble.n_samples:,} samples × {ensemble.n_partitions:,} partitions from {inputs.files[0]}.")
     return ensemble, None
+
+
+def _destination(output: Path, graph: str | None) -> tuple[str, str, list[Path]]:
+    """What to export, in which format, and all the files that this writes."""
+    from consensus_graph.io.export import files
+
+    if graph is None:
+        graph = "hypergraph" if output.name.lower().endswith(files.HYPERGRAPH_ONLY) else "coassociation"
+    formats = files.HYPERGRAPH_FORMATS if graph == "hypergraph" else files.GRAPH_FORMATS
+    format = files.format_of(output, None, formats)
+    return (
+        graph,
+        format,
+        [output, files.node_table_path(output)] if format in files.WITH_NODE_TABLE else [output],
+    )
 
 
 def _subject(graph: str, ensemble: cg.Hypergraph, method: str) -> cg.Hypergraph | cg.WeightedGraph:

@@ -52,6 +52,8 @@ def read_hif(path: FilePath, *, partition: str = "partition") -> Hypergraph:
         return _ensemble(json.loads(Path(path).read_bytes()), partition)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is no HIF file, because it is not valid JSON: {error}.") from None
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{path} holds a name that is not valid Unicode: {error.object!r:.40}.") from None
 
 
 def _ensemble(document: Any, attribute: str) -> Hypergraph:
@@ -193,6 +195,8 @@ def _weights(values: list[Any], owner: str) -> Floats:
 
 
 def _hashable(value: Any) -> Hashable:
+    if isinstance(value, str):
+        return value.encode().decode()  # JSON can spell half a character, which pandas may refuse later.
     if isinstance(value, list):
         return tuple(map(_hashable, value))
     return json.dumps(value) if isinstance(value, dict) else value

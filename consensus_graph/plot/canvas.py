@@ -48,7 +48,13 @@ def side_legend(ax: Axes, handles: list[Any], names: list[str]) -> None:
         "bbox_to_anchor": (1.01, 1),
         "ncols": 1 + (len(names) - 1) // 20,
     }
-    ax.legend(handles, names, frameon=False, fontsize=8, labelspacing=0.35, borderaxespad=0, **place)
+    blanks = [" "] * len(names)
+    legend = ax.legend(
+        handles, blanks, frameon=False, fontsize=8, labelspacing=0.35, borderaxespad=0, **place
+    )
+    # Given to `legend` itself, a name that begins with an underscore could be left out.
+    for text, name in zip(legend.texts, names, strict=True):
+        text.set_text(name)
 
 
 def printable(name: Any, width: int | None = None) -> str:

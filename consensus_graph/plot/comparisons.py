@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..io.export.colours import cluster_colours
 from ..studies.comparison_table import summarise
+from ..support.arrays import Floats
 from . import tables
 from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, plain, side_legend
 from .tables.studies import comparison_rows
@@ -32,11 +33,9 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
     tried = set(cells[[*comparison_rows(cells), "partitioner"]].itertuples(index=False, name=None))
     ax = axes(ax, max(5, 2 + 0.95 * means.shape[1]), 1.3 + 0.36 * len(means))
     values = means.to_numpy()
-    merit = -np.log(np.maximum(values, 1e-4)) if value == "seconds" else values
-    known = merit[np.isfinite(merit)]
-    low, high = (known.min(), known.max()) if len(known) else (0, 1)
-    shade = (merit - low) / (high - low) if high - low > 1e-9 else 0 * merit + 0.5
+    shade = _shades(-np.log(np.maximum(values, 1e-4)) if value == "seconds" else values)
     ax.pcolormesh(shade, cmap="Blues", vmin=-0.15, vmax=1.25, edgecolors="white", linewidth=2)
+    ax.set_facecolor("#f6f7f9")
 
     rows = [key if isinstance(key, tuple) else (key,) for key in means.index]
     for (row, column), number in np.ndenumerate(values):
@@ -58,6 +57,12 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
     ax.tick_params(length=0)
     title = _TITLES.get(value, value.capitalize())
     return entitle(ax, title, "Mean over the seeds", xlabel="Partitioner", ylabel="Method")
+
+
+def _shades(merit: Floats) -> Floats:
+    """From 0 to 1 for the best. A spread under 0.1 stays small, so that noise does not look like a gap."""
+    known = merit[np.isfinite(merit)]
+    return 1 - (known.max() - merit) / max(np.ptp(known), 0.1) if len(known) else merit
 
 
 def stability(studies: Any, *, ax: Axes | None = None) -> Axes:

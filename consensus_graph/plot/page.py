@@ -57,7 +57,7 @@ def report(
         settings=_text(_settings(result)),
         facts="".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in facts.items()),
         figures=_figures(result, comparison),
-        graph_note=share_of(len(meta.nodes), result.ensemble.atoms.n_clusters, "clusters"),
+        graph_note=share_of(len(meta.nodes), result.ensemble.atoms.n_clusters, "distinct clusters"),
         graph=interactive_graph(meta),
         clusters=_clusters(result),
         members=_table(tables.agreement(result)),

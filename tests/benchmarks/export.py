@@ -64,7 +64,7 @@ def main(folder):
         + "|---" * 7
         + "|"
     )
-    for method, n_samples in (("cspa", 1800), ("lwgp", 50_000)):
+    for method, n_samples in (("cspa", 1880), ("lwgp", 50_000)):
         print(*exports(method, noisy(n_samples, 20, 10), folder), sep="\n", flush=True)
     print("\n| Figure of 1,000,000 × 20 labels | Seconds |\n|---|---|")
     print(*figures(noisy(1_000_000, 20, 10), folder), sep="\n")

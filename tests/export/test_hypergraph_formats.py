@@ -129,6 +129,11 @@ def test_other_files_are_not_taken_for_hif(content, tmp_path):
         cg.read_hif(tmp_path / "e.hif")
 
 
+def test_half_a_character_in_a_name_is_refused(read):
+    with pytest.raises(ValueError, match="not valid Unicode"):
+        read({"incidences": incidences(p=["\ud800"])})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_hif_as_windows_saves_it(encoding, tmp_path):
     (tmp_path / "e.hif").write_text(

@@ -34,6 +34,7 @@ HYPERGRAPH_FORMATS = {
     "hmetis": (".hgr", ".hmetis"),
     "labels": GRAPH_FORMATS["edges"],
 }
+HYPERGRAPH_ONLY = (".hif", ".hif.json", ".hgr", ".hmetis")
 WITH_NODE_TABLE = ("edges", "metis", "hmetis")
 _VIEWERS = {"graphml": viewers.graphml, "gexf": viewers.gexf, "cytoscape": viewers.cytoscape}
 
@@ -86,7 +87,7 @@ def format_of(path: FilePath, format: str | None, formats: dict[str, tuple[str, 
         check_choice("format", format, formats)
         return format
     name = os.fspath(path).lower()
-    if formats is GRAPH_FORMATS and name.endswith((".hif", ".hif.json", *HYPERGRAPH_FORMATS["hmetis"])):
+    if formats is GRAPH_FORMATS and name.endswith(HYPERGRAPH_ONLY):
         raise ValueError(f"{path} is the name of a hypergraph file. Write the Hypergraph, not a graph.")
     for format, suffixes in formats.items():
         if name.endswith(suffixes):
