@@ -77,7 +77,5 @@ def cluster(
         write_output(result.ensemble.to_frame(), ensemble_file)
     write_labels(result.to_frame(), output)
     n_members = result.ensemble.n_partitions
-    say(
-        f"Consensus of {n_members} members by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}."
-    )
+    say(f"Consensus of {n_members} members: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
     say_accuracy(result.labels, table.truth)

@@ -2,16 +2,20 @@
 
 from typing import Any
 
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..generation.features import Features, check_enough_rows, check_features
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """A clusterer of dense, sparse or data-frame features that can also label new samples."""
+    """A clusterer of features that can also label new samples."""
 
     def _training_features(self, X: Any, n_clusters: int) -> Features:
+        if sparse.issparse(X) and not get_tags(self).input_tags.sparse:
+            raise TypeError(f"{type(self).__name__} does not take sparse features. Pass X.toarray().")
         features = check_features(X)
         check_enough_rows(features, n_clusters)
         self._note_columns(X, features, reset=True)

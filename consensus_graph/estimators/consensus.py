@@ -27,7 +27,7 @@ class ConsensusClustering(Clusterer):
         By default it is chosen.
     member_clusters : int or list of int, optional
         The members' numbers of clusters. By default they spread from `n_clusters` upwards.
-    base, n_partitions, parameters, features, projection, n_components, subsample, bootstrap, on_error
+    base, n_partitions, parameters, features, projection, n_dimensions, subsample, bootstrap, on_error
         See `generate_ensemble`.
     method, partitioner
         See `consensus`.
@@ -63,7 +63,7 @@ class ConsensusClustering(Clusterer):
         parameters: Mapping[str, Any] | None = None,
         features: float | None = None,
         projection: Any = None,
-        n_components: int | None = None,
+        n_dimensions: int | None = None,
         subsample: float | None = None,
         bootstrap: bool = False,
         on_error: str = "raise",
@@ -80,7 +80,7 @@ class ConsensusClustering(Clusterer):
         self.parameters = parameters
         self.features = features
         self.projection = projection
-        self.n_components = n_components
+        self.n_dimensions = n_dimensions
         self.subsample = subsample
         self.bootstrap = bootstrap
         self.on_error = on_error
@@ -123,7 +123,7 @@ class ConsensusClustering(Clusterer):
         return self.result_.predict(self._members.predict(features, self.n_jobs))
 
     def _plan(self) -> Plan:
-        sampling = Sampling(self.features, self.projection, self.n_components, self.subsample, self.bootstrap)
+        sampling = Sampling(self.features, self.projection, self.n_dimensions, self.subsample, self.bootstrap)
         return Plan(
             *(self.base, self.n_partitions, self.member_clusters, self.parameters, sampling),
             on_error=self.on_error,

@@ -91,3 +91,8 @@ class FuzzyCMeans(Clusterer):
     def predict(self, X: Any) -> Ints:
         """The cluster of each new sample's largest membership, which is that of its nearest centre."""
         return self.predict_proba(X).argmax(axis=1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = False
+        return tags

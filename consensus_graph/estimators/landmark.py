@@ -24,7 +24,7 @@ class LandmarkSpectral(Clusterer):
     n_landmarks : int, optional
         By default half the samples, at most 1,000, and at least 20 and twice `n_clusters`.
     n_neighbors : int
-        The landmarks that each sample is tied to, with Gaussian weights.
+        The landmarks that each sample is tied to, with Gaussian weights; at most those of an average cluster.
     n_init : int
         The number of k-means starts on the eigenvectors.
     random_state : int or Generator, optional

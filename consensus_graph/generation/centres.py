@@ -6,12 +6,14 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice, check_count
+from ..support.jit import kernel
 from ..support.kmeans import kmeans, spread_centres
 from ..support.seeds import draw_seed
 from .features import Features, dense, merge_equal_rows
 
 STARTS = ("k-means++", "random")
 _SETTLED_SHARE = 1e-3
+_HARTIGAN_PASSES = 20
 
 
 class Centres(NamedTuple):
@@ -42,7 +44,10 @@ def starting_centres(
 def fit_kmeans(
     features: Features, rng: np.random.Generator, *, n_clusters: int, init: str = "k-means++", n_init: int = 1
 ) -> Any:
-    """The best of `n_init` runs of Lloyd's iteration. Sparse features go to scikit-learn, and stay sparse."""
+    """The best of `n_init` runs. Sparse features go to scikit-learn, and stay sparse.
+
+    With random starts it behaves like R's: Hartigan's moves follow Lloyd's iteration.
+    """
     check_count("n_init", n_init)
     if not isinstance(features, np.ndarray):
         from sklearn.cluster import KMeans
@@ -52,5 +57,42 @@ def fit_kmeans(
     origin = np.median(points[:: 1 + len(points) // 8], axis=0)
     points = points - origin
     starts = (starting_centres(points, weight, n_clusters, init, rng) for _ in range(n_init))
-    fits = (kmeans(points, weight, start, tol=_SETTLED_SHARE) for start in starts)
-    return Centres(origin, min(fits, key=lambda fit: fit.inertia).centres)
+    best = min(
+        (kmeans(points, weight, start, tol=_SETTLED_SHARE) for start in starts), key=lambda fit: fit.inertia
+    )
+    if init == "random":
+        _move_points(points, weight, best.labels, best.centres)
+    return Centres(origin, best.centres)
+
+
+@kernel
+def _move_points(points: Floats, copies: Floats, labels: Ints, centres: Floats) -> None:
+    """Move a point wherever that lowers the sum of squares, allowing for the shift of both centres."""
+    size, sums, costs = np.zeros(len(centres)), np.zeros(centres.shape), np.empty(len(centres))
+    for point, label in enumerate(labels):
+        _transfer(points[point], copies[point], label, size, sums, centres)
+    for _ in range(_HARTIGAN_PASSES):
+        is_settled = True
+        for point, own in enumerate(labels):
+            for cluster in range(len(centres)):
+                distance = 0.0
+                for axis in range(points.shape[1]):
+                    distance += (points[point, axis] - centres[cluster, axis]) ** 2
+                costs[cluster] = distance * size[cluster] / (size[cluster] + (-1 if cluster == own else 1))
+            target = np.argmin(costs)
+            if target != own and size[own] > copies[point]:
+                _transfer(points[point], -copies[point], own, size, sums, centres)
+                _transfer(points[point], copies[point], target, size, sums, centres)
+                labels[point], is_settled = target, False
+        if is_settled:
+            break
+
+
+@kernel
+def _transfer(
+    point: Floats, copies: float, cluster: int, size: Floats, sums: Floats, centres: Floats
+) -> None:
+    size[cluster] += copies
+    for axis in range(len(point)):
+        sums[cluster, axis] += copies * point[axis]
+        centres[cluster, axis] = sums[cluster, axis] / size[cluster]

@@ -18,7 +18,7 @@ def generate_ensemble(
     parameters: Mapping[str, Any] | None = None,
     features: float | None = None,
     projection: Any = None,
-    n_components: int | None = None,
+    n_dimensions: int | None = None,
     subsample: float | None = None,
     bootstrap: bool = False,
     unsampled: str = "predict",
@@ -51,7 +51,7 @@ def generate_ensemble(
     features : float or int, optional
         The share or number of columns that each member draws.
     projection : "random", "pca" or transformer, optional
-    n_components : int, optional
+    n_dimensions : int, optional
         The dimensions of a named projection. By default half of the columns, from 2 to 50.
     subsample : float or int, optional
         The share or number of rows that each member draws.
@@ -80,7 +80,7 @@ def generate_ensemble(
     >>> ensemble.labels[:, 0], ensemble.provenance[0]["algorithm"]
     (array([0, 0, 0, 1, 1, 1], dtype=int32), 'kmeans')
     """
-    sampling = Sampling(features, projection, n_components, subsample, bootstrap)
+    sampling = Sampling(features, projection, n_dimensions, subsample, bootstrap)
     plan = Plan(base, n_partitions, n_clusters, parameters, sampling, unsampled, on_error)
     data, names = plan.read(X)
     title = "Members" if progress else None

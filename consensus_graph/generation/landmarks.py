@@ -60,7 +60,7 @@ def fit_landmarks(
     points = dense(features[rng.choice(n_samples, size, replace=False)])
     landmarks = _place(points[: _CANDIDATES_PER_LANDMARK * n_landmarks], features, n_landmarks, rng)
 
-    n_neighbors = min(n_neighbors, len(landmarks))
+    n_neighbors = min(n_neighbors, -(-len(landmarks) // n_clusters))
     nearest, distances = nearest_landmarks(points, landmarks, n_neighbors)
     bandwidth = float(np.sqrt(distances).mean()) or 1.0
     ties = _ties(nearest, distances, bandwidth, len(landmarks))

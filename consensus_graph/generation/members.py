@@ -111,7 +111,7 @@ def _view_provenance(view: View, sampling: Sampling, n_rows: int) -> dict[str, A
     if view.columns is not None:
         record["features"] = view.columns.tolist()
     if isinstance(sampling.projection, str):
-        record |= {"projection": sampling.projection, "n_components": int(view.projection.n_components_)}
+        record |= {"projection": sampling.projection, "n_dimensions": int(view.projection.n_components_)}
     elif sampling.projection is not None:
         record["projection"] = repr(sampling.projection)
     return record

@@ -113,7 +113,7 @@ class Plan:
         )
         members = _survivors(outcomes)
         if shared.projection is not None:
-            reduced = {"projection": "pca", "n_components": data.shape[1]}
+            reduced = {"projection": "pca", "n_dimensions": data.shape[1]}
             members = [replace(member, provenance=member.provenance | reduced) for member in members]
         needs_rows = keep_models and any(member.model is None for member in members)
         return Members(members, shared, data.copy() if needs_rows and hasattr(data, "copy") else None)
@@ -135,9 +135,12 @@ class Plan:
     def _n_members(self) -> int:
         return self.n_partitions or max(defaults.N_PARTITIONS, len(self._given_bases))
 
+    def feature_bases(self) -> list[Base]:
+        return [as_base(base) for base in (["landmark"] if self._is_auto else self._given_bases)]
+
     def _for_features(self, features: Features) -> tuple[list[Base], list[dict[str, Any]]]:
         self.sampling.check(*features.shape)
-        bases = [as_base(base) for base in (["landmark"] if self._is_auto else self._given_bases)]
+        bases = self.feature_bases()
         n_rows = self.sampling.n_rows(features.shape[0])
         choices = self._choices(bases, n_rows, defaults.feature_parameters() if self._is_auto else {})
         if self.n_clusters is not None:
@@ -181,7 +184,7 @@ class Plan:
         if not self._is_auto or sampling.projection is not None or n_columns <= defaults.N_COMPONENTS:
             return View(), sampling
         if sampling.features is not None:
-            return View(), replace(sampling, projection="pca", n_components=defaults.N_COMPONENTS)
+            return View(), replace(sampling, projection="pca", n_dimensions=defaults.N_COMPONENTS)
         return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
 
 

@@ -40,7 +40,7 @@ class Sampling:
 
     features: float | None = None
     projection: Any = None
-    n_components: int | None = None
+    n_dimensions: int | None = None
     subsample: float | None = None
     bootstrap: bool = False
 
@@ -52,12 +52,12 @@ class Sampling:
             check_choice("projection", self.projection, PROJECTIONS)
         elif self.projection is not None and not hasattr(self.projection, "transform"):
             raise TypeError(f"projection must be 'random', 'pca' or a transformer, not {self.projection!r}.")
-        if self.n_components is not None:
-            check_count("n_components", self.n_components)
+        if self.n_dimensions is not None:
+            check_count("n_dimensions", self.n_dimensions)
             if not isinstance(self.projection, str):
-                raise ValueError("n_components needs projection='random' or 'pca'. Add one, or leave it out.")
-            if self.n_components > n_features:
-                raise ValueError(f"n_components={self.n_components} is more than the {n_features} features.")
+                raise ValueError("n_dimensions needs projection='random' or 'pca'. Add one, or leave it out.")
+            if self.n_dimensions > n_features:
+                raise ValueError(f"n_dimensions={self.n_dimensions} is more than the {n_features} features.")
 
     def n_rows(self, n_samples: int) -> int:
         return _count("subsample", self.subsample, n_samples)
@@ -79,27 +79,27 @@ class Sampling:
         if self.projection is None:
             return view
         return view._replace(
-            projection=fit_projection(view(features), self.projection, self.n_components, rng)
+            projection=fit_projection(view(features), self.projection, self.n_dimensions, rng)
         )
 
 
-def fit_projection(features: Features, kind: Any, n_components: int | None, rng: np.random.Generator) -> Any:
+def fit_projection(features: Features, kind: Any, n_dimensions: int | None, rng: np.random.Generator) -> Any:
     """A fitted transformer. By default it keeps half the dimensions, from 2 to 50."""
     from sklearn.decomposition import PCA
     from sklearn.random_projection import GaussianRandomProjection
 
     n_rows, n_features = features.shape
-    n_components = n_components or min(max(n_features // 2, 2), n_features, _MOST_COMPONENTS)
+    n_dimensions = n_dimensions or min(max(n_features // 2, 2), n_features, _MOST_COMPONENTS)
     if not isinstance(kind, str):
         return reseeded(kind, rng).fit(features.copy())
     if kind == "random":
-        return GaussianRandomProjection(n_components, random_state=draw_seed(rng)).fit(features)
+        return GaussianRandomProjection(n_dimensions, random_state=draw_seed(rng)).fit(features)
     if n_rows > _ROWS_FOR_PCA:
         features = features[rng.choice(n_rows, _ROWS_FOR_PCA, replace=False)]
-    if n_components >= min(features.shape):
-        features, n_components = dense(features), min(features.shape)
+    if n_dimensions >= min(features.shape):
+        features, n_dimensions = dense(features), min(features.shape)
     with one_blas_thread(), np.errstate(invalid="ignore", divide="ignore"):  # Features may be constant.
-        return PCA(n_components, random_state=draw_seed(rng)).fit(features)
+        return PCA(n_dimensions, random_state=draw_seed(rng)).fit(features)
 
 
 def _count(name: str, amount: Any, total: int) -> int:

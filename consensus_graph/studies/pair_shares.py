@@ -26,7 +26,7 @@ class PairShares:
 
     def between(self, rows: Ints, columns: Ints) -> Floats:
         """The block of the given rows and columns."""
-        return _block(frozen(self._bits[rows]), frozen(self._bits[columns]))
+        return _block(frozen(self._bits[rows]), frozen(self._bits[columns].transpose(1, 2, 0)))
 
     def of_pairs(self, first: Ints, second: Ints) -> Floats:
         """The entries at (first[i], second[i])."""
@@ -44,22 +44,26 @@ def _count_ones(typer: Any, word: Any) -> Any:
 
 
 @kernel
-def _share(left: Ints, i: int, right: Ints, j: int) -> float:
-    drawn = together = 0
-    for word in range(left.shape[1]):
-        both = same = left[i, word, 0] & right[j, word, 0]
-        for plane in range(1, left.shape[2]):
-            same &= ~(left[i, word, plane] ^ right[j, word, plane])
-        drawn, together = drawn + _count_ones(both), together + _count_ones(same)
-    return together / max(drawn, 1)
-
-
-@kernel
 def _block(rows: Ints, columns: Ints) -> Floats:
-    shares = np.empty((len(rows), len(columns)))
+    """The columns' samples lie along the last axis, so that every inner loop runs in vector registers."""
+    n_words, n_planes, width = columns.shape
+    shares, same = np.zeros((len(rows), width)), np.empty(width, np.uint64)
+    drawn, together = np.empty(width, np.int64), np.empty(width, np.int64)
     for i in range(len(rows)):
-        for j in range(len(columns)):
-            shares[i, j] = _share(rows, i, columns, j)
+        drawn[:], together[:] = 0, 0
+        for word in range(n_words):
+            own, others = rows[i, word, 0], columns[word, 0]
+            for j in range(width):
+                same[j] = own & others[j]
+                drawn[j] += _count_ones(same[j])
+            for plane in range(1, n_planes):
+                own, others = rows[i, word, plane], columns[word, plane]
+                for j in range(width):
+                    same[j] &= ~(own ^ others[j])
+            for j in range(width):
+                together[j] += _count_ones(same[j])
+        for j in range(width):
+            shares[i, j] = together[j] / max(drawn[j], 1)
     return shares
 
 
@@ -67,5 +71,11 @@ def _block(rows: Ints, columns: Ints) -> Floats:
 def _pairs(bits: Ints, first: Ints, second: Ints) -> Floats:
     shares = np.empty(len(first))
     for pair in range(len(first)):
-        shares[pair] = _share(bits, first[pair], bits, second[pair])
+        i, j, drawn, together = first[pair], second[pair], 0, 0
+        for word in range(bits.shape[1]):
+            both = same = bits[i, word, 0] & bits[j, word, 0]
+            for plane in range(1, bits.shape[2]):
+                same &= ~(bits[i, word, plane] ^ bits[j, word, plane])
+            drawn, together = drawn + _count_ones(both), together + _count_ones(same)
+        shares[pair] = together / max(drawn, 1)
     return shares

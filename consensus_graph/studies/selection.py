@@ -1,14 +1,14 @@
 """`select_k`: choose the number of clusters by how steady each is under resampling."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..generation.features import check_enough_rows, check_features, sample_names
+from ..generation.features import check_features, sample_names
 from ..generation.plan import Plan, as_counts
 from ..generation.views import Sampling
 from ..hypergraph import Hypergraph
@@ -17,6 +17,7 @@ from ..support.checks import check_count, check_positive
 from ..support.seeds import Seed, as_generator, draw_seed
 from .monti import ResamplingConsensus
 from .null import STEADY, compare_with_null
+from .resampling import Resampling
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,21 +124,15 @@ def select_k(
     """
     counts = _check_request(n_clusters, n_resamples, n_null, alpha, max_pairs)
     data, rng = check_features(X), as_generator(random_state)
-    check_enough_rows(data, counts[-1])
-    sampling = Sampling(features=features, subsample=subsample)
-    plan, seed = Plan(base, n_resamples, sampling=sampling, unsampled="missing"), draw_seed(rng)
+    plan = Plan(base, n_resamples, sampling=Sampling(features, subsample=subsample), unsampled="missing")
+    resampling, seed = Resampling(plan, n_jobs, progress), draw_seed(rng)
+    resampling.check(data, counts[-1])
 
-    by_k = {}
-    for k in reversed(counts):  # If a k is too large, that shows at once.
-        title = f"Resamples for k = {k}" if progress else None
-        members = replace(plan, n_clusters=k).fit(data, as_generator(seed), n_jobs=n_jobs, progress=title)
-        by_k[k] = ResamplingConsensus(members.to_hypergraph(sample_names(X)), k, max_pairs, seed)
-    by_k = dict(sorted(by_k.items()))
+    ensembles = {k: resampling.run(data, k, seed).to_hypergraph(sample_names(X)) for k in counts}
+    by_k = {k: ResamplingConsensus(ensemble, k, max_pairs, seed) for k, ensemble in ensembles.items()}
     table = summarise(by_k)
     if n_null:
-        table = table.join(
-            compare_with_null(data, plan, counts, n_null, rng, n_jobs, "Null" if progress else None)
-        )
+        table = table.join(compare_with_null(data, resampling, ensembles, n_null, rng))
     return KSelection(_best(table, alpha), table, by_k)
 
 
@@ -172,5 +167,6 @@ def _best(table: pd.DataFrame, alpha: float) -> int:
     if significant.empty:
         return 1
     # Merging true clusters can be as steady as finding them, but splitting them is not.
-    steady = significant.index[significant["pac"] <= STEADY]
+    # One split cluster holds about 1/k² of the pairs.
+    steady = significant.index[significant["pac"] <= np.minimum(STEADY, 0.1 / significant.index**2)]
     return int(steady.max() if len(steady) else significant["score"].idxmax())
