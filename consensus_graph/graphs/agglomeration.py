@@ -133,7 +133,7 @@ def _chain(
             at += 1
             score = link / (mass[group] * mass[other]) if linkage == _AVERAGE else link
             if score > top and not is_final[other]:
-                nearest, top = np.int64(other), score
+                nearest, top = int(np.int64(other)), score
         row_end[row], next_row[row] = at, -1
 
         if nearest >= 0 and not in_chain[nearest] and (depth == 1 or top > chain_similarity[depth - 1]):

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, totals
 from ..support.memory import require_dense
 from .origin import Origin
 
@@ -94,7 +94,7 @@ class WeightedGraph(ABC):
         if numbers.shape != (self.n_vertices,) or numbers.dtype.kind not in "iu" or numbers.max() < 0:
             raise ValueError(f"groups must be {self.n_vertices:,} whole numbers from 0, one per vertex.")
         numbers = np.maximum(numbers.astype(np.int64), -1)
-        return self._contract(numbers, np.bincount(numbers + 1, self.vertex_weight)[1:])
+        return self._contract(numbers, totals(numbers, self.vertex_weight))
 
     def to_dense(self) -> Floats:
         """The adjacency matrix as an array. Refused if it would not fit in memory."""

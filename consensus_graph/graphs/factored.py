@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..hypergraph import Incidence
-from ..support.arrays import Floats, Ints, ratio
+from ..hypergraph import Atoms, Incidence
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import available_bytes, require_memory
 from .base import SMALLER_GRAPHS, Hyperedges, WeightedGraph
 from .explicit import contracted
@@ -64,7 +64,7 @@ class FactoredGraph(IncidenceGraph):
         return self
 
     def merge_rows(self, groups: Ints) -> FactoredGraph:
-        return self._contract(groups, np.bincount(groups, self.vertex_weight))
+        return self._contract(groups, totals(groups, self.vertex_weight))
 
     def count_edges(self, limit: float = math.inf) -> int:
         return self.incidence.count_linked_pairs(limit)
@@ -115,7 +115,7 @@ class FactoredGraph(IncidenceGraph):
         return product if self.loop_excess is None else product - self.loop_excess[:, None] * matrix
 
     def _contract(self, groups: Ints, vertex_weight: Floats) -> FactoredGraph:
-        excess = None if self.loop_excess is None else np.bincount(groups + 1, self.loop_excess)[1:]
+        excess = None if self.loop_excess is None else totals(groups, self.loop_excess)
         incidence, scale = self._merged_incidence(groups), np.ones(len(vertex_weight))
         return replace(
             self,
@@ -142,7 +142,7 @@ class BipartiteGraph(IncidenceGraph):
 
     def merge_rows(self, groups: Ints) -> BipartiteGraph:
         rows, clusters = np.split(self.vertex_weight, [self.n_rows])
-        merged = np.bincount(groups, rows)
+        merged = totals(groups, rows)
         return BipartiteGraph(
             np.append(merged, clusters), self._merged_incidence(groups), np.ones(len(merged)), self.weight
         )
@@ -175,6 +175,11 @@ class BipartiteGraph(IncidenceGraph):
         rows, clusters = np.split(groups, [self.n_rows])
         numbers, merged = np.unique(rows, return_inverse=True)
         return contracted(self.merge_rows(merged).to_sparse(), np.append(numbers, clusters), vertex_weight)
+
+
+def atom_graph(atoms: Atoms, weight: Floats) -> FactoredGraph:
+    """The co-association of the atoms with the given cluster weights, without names and unnormalised."""
+    return FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight)
 
 
 def strongest_group(counts: sparse.csr_array) -> Ints:

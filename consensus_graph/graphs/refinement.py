@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ..support.arrays import Floats, Ints, frozen, renumber
+from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.jit import kernel
 from .base import WeightedGraph
 from .factored import FactoredGraph
@@ -21,7 +21,7 @@ def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -
     labels, mass, degrees = renumber(labels).copy(), graph.vertex_weight, graph.degrees
     if not degrees.any():
         return labels
-    load = np.bincount(labels, mass)
+    load = totals(labels, mass)
     capacity = np.inf if imbalance is None else max(load.max(), (1 + imbalance) * load.mean())
     for _ in range(_MAX_PASSES):
         targets, gains = _best_moves(graph, labels, degrees)
@@ -36,7 +36,7 @@ def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -
 
 
 def _best_moves(graph: WeightedGraph, labels: Ints, degrees: Floats) -> tuple[Ints, Floats]:
-    by_chance = np.bincount(labels, degrees) / degrees.sum()
+    by_chance = totals(labels, degrees) / degrees.sum()
     if not isinstance(graph, FactoredGraph):
         scores = graph @ np.eye(len(by_chance))[labels] - np.outer(degrees, by_chance)
         return scores.argmax(axis=1), scores.max(axis=1) - scores[np.arange(len(labels)), labels]

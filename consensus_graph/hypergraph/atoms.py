@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
-from ..support.arrays import Floats, Ints, frozen, ratio, spread
+from ..support.arrays import Floats, Ints, frozen, ratio, spread, totals
 from ..support.threads import over_blocks
 from . import hashing
 from .incidence import DENSE_CELLS, Incidence, compressed, indicator
@@ -66,7 +66,7 @@ class Atoms:
         of_partition = np.full(len(partition_weight), -1)
         of_partition[used] = member_of_used
         weight = np.bincount(member_of_used, partition_weight[used])
-        mass = np.bincount(of_sample + 1, sample_mass)[1:]
+        mass = totals(of_sample, sample_mass)
         parts = (
             table,
             offsets,

@@ -20,6 +20,7 @@ class Encoded(NamedTuple):
 
 def encode_array(table: np.ndarray, names: Sequence[Hashable], missing: Any) -> Encoded:
     """Encode a 2-D array. Small whole numbers are their own codes, which costs no copy."""
+    table = table.astype(table.dtype.newbyteorder("="), copy=False)
     if (
         missing is DEFAULT_MISSING
         and table.dtype.kind in "iuf"
@@ -99,7 +100,7 @@ def _as_list(missing: Any) -> list[Any]:
 
 def _as_small_integers(table: np.ndarray) -> Ints | None:
     if table.dtype.kind == "i":
-        return table if table.dtype.isnative else None
+        return table
     filled = np.where(np.isnan(table), -1, table) if table.dtype.kind == "f" else table
     if filled.max() >= 2**15 or filled.min() < -1:
         return None
@@ -115,7 +116,7 @@ def _could_be_signs(codes: Ints) -> np.ndarray:
 
 
 def _refuse_signs_in_table(codes: Ints, names: Sequence[Hashable]) -> None:
-    for column in np.flatnonzero(_could_be_signs(codes)):
+    for column in np.flatnonzero(_could_be_signs(codes)).tolist():
         if np.ptp(codes[:, column]) == 2:
             raise _signs_error(names[column])
 

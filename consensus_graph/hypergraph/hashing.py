@@ -1,6 +1,7 @@
 """Find the distinct rows of a table of label codes, and number its clusters."""
 
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ def distinct_rows(codes: Ints) -> tuple[Ints, Ints]:
     """Each row's number among the distinct rows (-1 if it has no label), and the first row of each."""
     n_rows, n_columns = codes.shape
     # A fixed seed: the hash decides only where a row is looked up, never the answer.
-    factors = np.random.default_rng(0).integers(2**64, size=n_columns, dtype=np.uint64) | np.uint64(1)
+    factors: Any = np.random.default_rng(0).integers(2**64, size=n_columns, dtype=np.uint64) | np.uint64(1)
     hashes = np.empty(n_rows, np.uint64)
     over_blocks(partial(_hash_rows, codes, factors, hashes), n_rows, codes.size)
     slots = np.zeros(1 << (2 * n_rows).bit_length(), np.uint32)

@@ -78,7 +78,7 @@ class Incidence:
 
     @cached_property
     def row_lengths(self) -> Ints:
-        return np.diff(self.rows.indptr.view(np.int64))
+        return np.diff(self.rows.indptr).view(np.int64)
 
     @property
     def n_pairs(self) -> float:

@@ -1,6 +1,6 @@
 """The loops behind `Incidence`. Each takes the matrix and a range of its rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -187,7 +187,7 @@ def join_columns(rows: Rows, n_columns: int) -> Ints:
 
 
 @kernel
-def find_root(parent: Ints, item: int) -> int:
+def find_root(parent: Ints, item: Any) -> int:
     """The root of an item in a disjoint-set forest, halving the path on the way."""
     while parent[item] != item:
         parent[item] = parent[parent[item]]

@@ -12,7 +12,7 @@ from ..hypergraph import DEFAULT_MISSING, Hypergraph, Weights, as_hypergraph
 from ..metrics import Measure, pairwise
 from ..metrics.formulas import as_measure
 from ..partitioners import PartitionerLike
-from ..support.arrays import renumber, size_ranks
+from ..support.arrays import renumber, size_ranks, spread
 from ..support.checks import check_count, warn
 from ..support.seeds import Seed, as_generator
 from ..support.threads import threads
@@ -131,7 +131,7 @@ def _looks_transposed(ensemble: Hypergraph) -> bool:
     columns = np.unique(np.linspace(0, ensemble.n_partitions - 1, 200).astype(int))
     picked = [ensemble.partitions[column] for column in columns]
     corner = np.array(
-        [np.append(each.cluster_names.to_numpy(object), None)[each.labels[:50]] for each in picked]
+        [spread(each.cluster_names.to_numpy(object), each.labels[:50], np.nan) for each in picked]
     )
 
     def likeness(table: np.ndarray) -> float:
@@ -140,7 +140,7 @@ def _looks_transposed(ensemble: Hypergraph) -> bool:
         values = pairwise(Hypergraph.from_labels(table, missing=()), "adjusted_rand").to_numpy()
         return float(np.median(np.nan_to_num(values[np.triu_indices(len(values), 1)])))
 
-    return likeness(corner) > max(0, likeness(corner.T[:, ::4])) + 0.15
+    return likeness(corner) > 0.1 + 1.1 * max(0, likeness(corner.T[:, ::4]))
 
 
 def _run(

@@ -65,16 +65,16 @@ class LeastSquares(Method):
         core = replace(members, incidence=members.incidence.take(rows), mass=members.mass[rows] * factor)
 
         fits: list[_Fit] = []
-        for start in range(self.n_init or affordable_starts(core.incidence, n_clusters, most=200)):
+        n_starts = self.n_init or affordable_starts(core.incidence, n_clusters, most=200)
+        for start in range(n_starts):
             best = min(fits, key=lambda fit: fit.distance, default=None)
             matching = core.starting_matching(start, n_clusters, best, rng)
             fits.append(core.descend(matching, self.hard)._replace(membership=np.empty(0)))
             distances = [fit.distance for fit in fits]
-            if (
-                self.n_init is None
-                and start == _AGREEING_STARTS
-                and np.ptp(distances) <= 1e-9 * max(distances)
-            ):
+            is_easy = start == max(_AGREEING_STARTS, n_starts // 6) and np.ptp(distances) <= 1e-9 * max(
+                distances
+            )
+            if is_easy and self.n_init is None:
                 break
         fit = members.descend(min(fits, key=lambda fit: fit.distance).matching, self.hard)
         return Solution(

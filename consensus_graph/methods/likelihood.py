@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ..hypergraph import Atoms
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, totals
 
 # The chance that a member ignores the cluster, and draws from its overall label shares.
 _STRAY = 0.01
@@ -12,13 +12,13 @@ _POLISHING_STEPS = 3
 
 
 def classifier(atoms: Atoms, labels: Ints) -> tuple[sparse.csr_array, Floats]:
-    """The log odds that each input cluster gives each group, and the groups' log sizes, for `Incidence.best`."""
+    """Each input cluster's log odds for each group, and the groups' log sizes, for `Incidence.best`."""
     table = atoms.incidence.count(labels, atoms.mass)
     cells = table.tocoo()
     labelled = atoms.by_member(table).sorted_indices()[cells.row, atoms.member_of_cluster[cells.col]]
     lift = cells.data / labelled / atoms.label_share[cells.col]
     table.data = atoms.cluster_weight[cells.col] * np.log1p(lift * (1 - _STRAY) / _STRAY)
-    return table, np.log(np.bincount(labels, atoms.mass))
+    return table, np.log(totals(labels, atoms.mass))
 
 
 def polished(atoms: Atoms, labels: Ints) -> Ints:

@@ -9,7 +9,7 @@ from scipy import sparse
 from ..hypergraph import Hypergraph, Incidence
 from ..hypergraph.coercion import table_from_partitions, table_from_rows
 from ..hypergraph.hashing import distinct_rows
-from ..support.arrays import Ints, frozen, spread
+from ..support.arrays import Ints, frozen, spread, totals
 from .likelihood import classifier
 
 
@@ -22,7 +22,7 @@ def predict(ensemble: Hypergraph, atom_labels: Ints, rows: Any) -> Ints:
 
     # Identical partitions share their member's vote, and may disagree on a new row.
     weight = ensemble.partition_weight[used]
-    share = weight / np.bincount(members, weight)[members]
+    share = weight / totals(members, weight)[members]
     row, column = np.nonzero(table >= 0)
     votes = sparse.csr_array((share[column], (row, table[row, column])), shape=(len(table), atoms.n_clusters))
     labels = Incidence.from_sparse(votes).best(*classifier(atoms, atom_labels))[0]

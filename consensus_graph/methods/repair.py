@@ -4,7 +4,7 @@ import numpy as np
 
 from ..graphs.coarsening import nearest_centre
 from ..hypergraph import Atoms
-from ..support.arrays import Ints, renumber, size_ranks
+from ..support.arrays import Ints, renumber, size_ranks, totals
 
 
 def filled(atoms: Atoms, labels: Ints) -> Ints:
@@ -17,7 +17,7 @@ def filled(atoms: Atoms, labels: Ints) -> Ints:
         if len(rows := np.flatnonzero(labels < 0)):
             centres = atoms.incidence.count(labels, atoms.mass)
             labels[rows] = nearest_centre(atoms.incidence.take(rows), centres, atoms.cluster_weight)
-    labels[labels < 0] = np.bincount(labels + 1, atoms.mass)[1:].argmax()
+    labels[labels < 0] = totals(labels, atoms.mass).argmax()
     return renumber(labels)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..graphs import FactoredGraph
 from ..graphs.coarsening import coreset, nearest_centre
+from ..graphs.factored import atom_graph
 from ..hypergraph import Atoms, Incidence
 from ..partitioners import Spectral
 from ..support.arrays import Floats, Ints, ratio
@@ -75,8 +75,6 @@ def starting_labels(
 ) -> Iterator[Ints]:
     """The spectral cut, and then seeded partitions."""
     weight = ratio(atoms.cluster_weight, atoms.cluster_size)
-    yield (
-        Spectral().cut(FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight), n_clusters, rng).labels
-    )
+    yield (Spectral().cut(atom_graph(atoms, weight), n_clusters, rng).labels)
     for _ in range((n_init or affordable_starts(atoms.incidence, n_clusters, most=10)) - 1):
         yield seeded_labels(atoms.incidence, atoms.mass, atoms.cluster_weight, n_clusters, rng)

@@ -18,7 +18,7 @@ from ..metrics.ensembles import member_mean
 from ..metrics.formulas import as_measure
 from ..metrics.sums import Sums, sums_against
 from ..partitioners import Coarsening
-from ..support.arrays import Floats, Ints, ratio
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import require_dense
 from .base import Method, Solution
 from .prediction import predict
@@ -90,7 +90,7 @@ class ConsensusResult:
         atoms, labels = self.ensemble.atoms, self.solution.labels
         n_votes = atoms.incidence.dot(atoms.cluster_weight)
         if self.solution.membership is None:
-            support = atoms.incidence.own(self._votes, labels) / n_votes
+            support: Floats = atoms.incidence.own(self._votes, labels) / n_votes
         else:
             support = self.solution.membership[np.arange(atoms.n_atoms), labels]
         evidence = n_votes / (n_votes + 1) * (atoms.n_members + 1) / atoms.n_members
@@ -162,7 +162,7 @@ class ConsensusResult:
             "label": pd.Series([label for at in used for label in ensemble.cluster_names[at]], dtype=object),
             "size": atoms.cluster_count[edges].astype(np.int64),
             "purity": (shared / atoms.cluster_size)[edges],
-            "coverage": (shared / np.bincount(self.solution.labels, atoms.mass)[home])[edges],
+            "coverage": (shared / totals(self.solution.labels, atoms.mass)[home])[edges],
         }
         return pd.DataFrame(table).sort_values(
             ["cluster", "coverage"], ascending=[True, False], ignore_index=True
@@ -202,7 +202,7 @@ class ConsensusResult:
         if self.solution.votes is not None:
             return self.solution.votes
         atoms = self.ensemble.atoms
-        fit = sparse.diags_array(1 / np.bincount(self.solution.labels, atoms.mass)) @ self.overlap.power(2)
+        fit = sparse.diags_array(1 / totals(self.solution.labels, atoms.mass)) @ self.overlap.power(2)
         return sparse.csr_array(fit @ sparse.diags_array(ratio(atoms.cluster_weight, fit.sum(axis=0))))
 
     def __repr__(self) -> str:

@@ -7,11 +7,9 @@ partitions", Journal of Machine Learning Research 3, 2002.
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from ..graphs import WeightedGraph, clique_graph, cluster_graph, coassociation_graph
 from ..hypergraph import Hypergraph, indicator
-from ..support.arrays import Ints
+from ..support.arrays import Ints, totals
 from .base import GraphMethod
 
 
@@ -50,5 +48,5 @@ class MCLA(GraphMethod):
 
     def to_atoms(self, ensemble: Hypergraph, vertex_labels: Ints) -> Ints:
         weight = ensemble.atoms.cluster_weight
-        collapsed = indicator(vertex_labels, weight / np.bincount(vertex_labels, weight)[vertex_labels])
+        collapsed = indicator(vertex_labels, weight / totals(vertex_labels, weight)[vertex_labels])
         return ensemble.atoms.incidence.best(collapsed)[0]

@@ -13,7 +13,7 @@ from ..graphs.agglomeration import agglomerate
 from ..hypergraph import Atoms, Hypergraph, indicator
 from ..metrics.formulas import as_measure
 from ..metrics.matching import match_clusters
-from ..metrics.sums import sums_against
+from ..metrics.sums import sums_of_member
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice
 from .base import Method, Solution
@@ -82,10 +82,7 @@ def _by_agreement(atoms: Atoms) -> Ints:
     )
     agreement = np.zeros(atoms.n_members)
     for judge in by_content[:: -(-atoms.n_members // _JUDGES)]:
-        counts = atoms.incidence.count(
-            atoms.labels_of(judge), atoms.mass, max(1, np.diff(atoms.offsets)[judge])
-        )
-        sums = sums_against(counts, atoms)
+        sums = sums_of_member(atoms, judge)
         agreement += atoms.member_weight[judge] * sums.total * as_measure("nmi").formula(sums)
     return by_content[
         np.argsort(-(agreement / max(agreement.max(), 1e-300)).round(9)[by_content], kind="stable")

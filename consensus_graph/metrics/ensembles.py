@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, as_hypergraph
 from ..hypergraph.encoding import as_column, encode_column
-from ..support.arrays import Floats, Ints, ratio
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import require_dense
 from .formulas import Measure, as_measure
 from .sums import Sums, sums_against, sums_between_members
@@ -76,7 +76,7 @@ def sample_sums(codes: Ints, atoms: Atoms) -> Sums:
     kept = (codes >= 0) & (atoms.of_sample >= 0)
     n_groups = max(1, int(codes.max()) + 1)
     cell, keys = pd.factorize(atoms.of_sample[kept] * n_groups + codes[kept])
-    mass = np.bincount(cell, atoms.sample_mass[kept])
+    mass = totals(cell, atoms.sample_mass[kept])
     return sums_against(atoms.incidence.take(keys // n_groups).count(keys % n_groups, mass, n_groups), atoms)
 
 

@@ -33,6 +33,12 @@ def sums_against(counts: sparse.csr_array, atoms: Atoms) -> Sums:
     return Sums(*_summarise(counts, np.array([0, counts.shape[0]]), atoms)[:, 0])
 
 
+def sums_of_member(atoms: Atoms, member: int) -> Sums:
+    """Compare one member with each member."""
+    n_groups = max(1, int(atoms.offsets[member + 1] - atoms.offsets[member]))
+    return sums_against(atoms.incidence.count(atoms.labels_of(member), atoms.mass, n_groups), atoms)
+
+
 def sums_between_members(atoms: Atoms) -> Sums:
     """Compare all members with each other."""
     sizes = np.diff(atoms.offsets)

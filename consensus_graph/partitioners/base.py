@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -92,8 +92,8 @@ class Backend(ABC):
         return Cut(self._split(graph, n_clusters, rng))
 
     @abstractmethod
-    def _split(self, graph: WeightedGraph, n_clusters: int, rng: np.random.Generator) -> Ints:
-        """Label all vertices, with `n_clusters` between 1 and their number, both excluded."""
+    def _split(self, graph: WeightedGraph, n_clusters: Any, rng: np.random.Generator) -> Ints:
+        """Label all vertices, with `n_clusters` between 1 and their number; None unless it `needs_k`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..graphs import FactoredGraph, IncidenceGraph, WeightedGraph
+from ..hypergraph import indicator
 from ..support.arrays import Ints
-from ..support.checks import check_choice, check_positive, require_module
+from ..support.checks import check_choice, check_positive, require_module, warn
 from ..support.memory import TooLargeError
 from .base import EdgeBackend
 from .integers import as_integers
@@ -94,4 +95,11 @@ class KaHyPar(EdgeBackend):
             hypergraph = _engine().create_hypergraph(
                 context, graph.n_vertices, len(nets), nets, vertex_weight, net_weight
             )
-            return np.array(hypergraph.partition(context).get_partition(), dtype=np.int64)[position]
+            labels = np.array(hypergraph.partition(context).get_partition(), dtype=np.int64)[position]
+        is_cut = np.diff((pins @ indicator(labels).T).indptr) > 1
+        if isinstance(graph, FactoredGraph) and len(is_cut) and is_cut.mean() > 0.95:
+            warn(
+                "kahypar cut nearly every hyperedge, so its result says little. Use 'spectral' on noisy "
+                "ensembles."
+            )
+        return labels

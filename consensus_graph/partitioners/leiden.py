@@ -69,7 +69,7 @@ class Leiden(EdgeBackend):
     def _split(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Ints:
         igraph = require_module("igraph", "The 'leiden' partitioner")
         edges, degrees = graph.edges(), np.maximum(graph.degrees, 0)
-        labels = np.arange(graph.n_vertices)
+        labels: Ints = np.arange(graph.n_vertices)
         if edges.nnz == 0:
             return _merge_down(graph, labels, graph.vertex_weight, n_clusters)
         network = igraph.Graph(graph.n_vertices, zip(edges.row.tolist(), edges.col.tolist(), strict=True))

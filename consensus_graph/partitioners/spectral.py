@@ -8,7 +8,7 @@ import numpy as np
 from ..graphs import FactoredGraph, WeightedGraph
 from ..graphs.coarsening import coreset
 from ..graphs.spectrum import cluster_embedding, vertex_embedding
-from ..support.arrays import Floats, Ints, ratio
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.checks import check_count
 from ..support.kmeans import KMeansFit, kmeans, spread_centres
 from .base import Backend
@@ -62,7 +62,7 @@ class Spectral(Backend):
 
         def association(fit: KMeansFit) -> float:
             sums = np.array([np.bincount(fit.labels, degrees * axis) for axis in points.T])
-            return float(ratio(np.square(sums).sum(axis=0), np.bincount(fit.labels, degrees)).sum())
+            return float(ratio(np.square(sums).sum(axis=0), totals(fit.labels, degrees)).sum())
 
         starts = [directions[_independent_rows(points, n_clusters)]]
         starts += [spread_centres(directions, mass, n_clusters, rng) for _ in range(self.n_init - 1)]

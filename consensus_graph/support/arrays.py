@@ -22,6 +22,12 @@ def renumber(groups: Ints) -> Ints:
     return groups if used.all() else (np.cumsum(used) - 1)[groups]
 
 
+def totals(groups: Ints, weight: Floats) -> Floats:
+    """The summed weight of each group, leaving out group -1."""
+    has_gaps = len(groups) > 0 and groups.min() < 0
+    return np.asarray(np.bincount(groups + 1, weight)[1:] if has_gaps else np.bincount(groups, weight), float)
+
+
 def size_ranks(groups: Ints, weight: Floats) -> Ints:
     """The rank of each group by weight, largest first. Ties go to the group that appears first."""
     sizes = np.bincount(groups, weight)

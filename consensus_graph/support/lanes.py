@@ -5,16 +5,21 @@ for the compiler's vectoriser, so kernels spell the vectors out. LLVM maps them 
 processor has, and the result is the same on all of them.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic as _intrinsic
+from numba.extending import models, register_model
 from numpy.typing import DTypeLike
 
 from .arrays import Floats
+
+# An intrinsic is called without its first parameter, which type checkers cannot know.
+intrinsic: Callable[[Any], Callable[..., Any]] = _intrinsic
 
 LINE_BYTES = 64
 SINGLES, DOUBLES = LINE_BYTES // 4, LINE_BYTES // 8

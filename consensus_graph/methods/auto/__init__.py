@@ -7,16 +7,21 @@ import numpy as np
 import pandas as pd
 
 from ...hypergraph import Atoms, Hypergraph
+from ...metrics.ensembles import member_mean
+from ...metrics.formulas import as_measure
+from ...metrics.sums import sums_against
 from ...partitioners import Coarsening
 from ...support.arrays import Floats, Ints, renumber
 from ..base import Method, Solution
+from ..eac import EAC
 from ..likelihood import polished, surprise
 from .kinds import find_kinds, fine_groups, typical_k, within
-from .trees import Tree, Weights, information, links, modularity, plain_tree, steady_tree
+from .structure import ENOUGH_MEMBERS, are_independent
+from .trees import Tree, information, links, modularity, plain_tree, reliable_weight, steady_tree
 
 _FINE_GROUPS = 400
 # The steady tree is trusted unless the plain one scores this much better.
-_TRUST = 0.85
+_TRUST = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,13 @@ class Auto(Method):
     name: ClassVar[str] = "auto"
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
-        return self.choose(ensemble, [n_clusters], rng)[0]
+        atoms, (solution, _) = ensemble.atoms, self.choose(ensemble, [n_clusters], rng)
+        n_specks = (np.bincount(solution.labels, atoms.count) <= 2).sum()
+        if atoms.n_members >= ENOUGH_MEMBERS or n_specks < 0.2 * n_clusters:
+            return solution
+        # A few members cannot prove small classes to the model, but their plain votes may hold them.
+        rival = EAC().solve(ensemble, n_clusters, rng)
+        return max(solution, rival, key=lambda each: _agreement(atoms, each.labels))
 
     def choose(
         self, ensemble: Hypergraph, choices: list[int] | None, rng: np.random.Generator
@@ -46,6 +57,8 @@ class Auto(Method):
         found = find_kinds(atoms, pieces, n_wanted, rng)
         if found is not None and found.are_classes:
             return _cut_classes(atoms, found.kinds, found.n_distinct, choices)
+        if found is None and n_wanted is None and are_independent(atoms):
+            return _cut_classes(atoms, pieces, int(pieces.max()) + 1, choices)
         n_groups = max(_FINE_GROUPS, 3 * (choices[-1] if choices else typical_k(atoms)))
         groups = within(pieces, fine_groups(atoms, n_groups, rng))
         return _cut_continuum(atoms, groups, groups if found is None else found.kinds, choices)
@@ -69,14 +82,14 @@ def _cut_classes(
 def _cut_continuum(
     atoms: Atoms, groups: Ints, kinds: Ints, choices: list[int] | None
 ) -> tuple[Solution, pd.Series]:
-    weights = Weights.of(atoms)
+    weight = reliable_weight(atoms)
     counts = np.array(choices or range(1, min(groups.max() + 1, max(10, 2 * typical_k(atoms))) + 1))
 
     def scored(tree: Tree) -> tuple[Tree, Floats]:
-        by_k = modularity(tree, links(atoms, tree.groups, weights.scoring))
+        by_k = modularity(tree, links(atoms, tree.groups, weight))
         return tree, by_k[np.minimum(counts, len(by_k)) - 1]
 
-    steady, plain = scored(steady_tree(atoms, groups, weights.building)), scored(plain_tree(atoms, kinds))
+    steady, plain = scored(steady_tree(atoms, groups, weight)), scored(plain_tree(atoms, kinds))
     tree, values = steady if steady[1].max() >= _TRUST * plain[1].max() else plain
     scores = _series(values, counts, "modularity")
     n_clusters, n_groups = int(scores.idxmax()), int(tree.groups.max()) + 1
@@ -84,6 +97,11 @@ def _cut_continuum(
         return Solution(tree.cut(n_clusters)), scores
     labels = _topped_up(atoms, polished(atoms, tree.cut(n_clusters)), n_clusters)
     return Solution(labels, coarsening=Coarsening(atoms.n_atoms, n_groups, refined=True)), scores
+
+
+def _agreement(atoms: Atoms, labels: Ints) -> float:
+    sums = sums_against(atoms.incidence.count(labels, atoms.mass), atoms)
+    return float(member_mean(as_measure("adjusted_rand"), sums, atoms))
 
 
 def _series(scores: Floats, counts: Ints, name: str) -> pd.Series:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
-from ...graphs import FactoredGraph
 from ...graphs.coarsening import coreset, similar_groups
+from ...graphs.factored import atom_graph
 from ...hypergraph import Atoms
 from ...partitioners import Spectral
 from ...support.arrays import Floats, Ints, ratio, renumber
@@ -36,7 +37,7 @@ def fine_groups(atoms: Atoms, n_groups: int, rng: np.random.Generator) -> Ints:
     if atoms.n_atoms <= n_groups:
         return np.arange(atoms.n_atoms)
     weight = ratio(atoms.cluster_weight, np.sqrt(atoms.cluster_size))
-    return similar_groups(FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight), n_groups, rng)
+    return similar_groups(atom_graph(atoms, weight), n_groups, rng)
 
 
 def find_kinds(
@@ -68,13 +69,17 @@ def _n_groups(n_cut: int) -> int:
 
 def _best_posterior(atoms: Atoms, n_cut: int, n_wanted: int, rng: np.random.Generator) -> Posterior:
     """The spectral cut finds faint classes, and many small groups find rare ones."""
-    graph = FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, atoms.cluster_weight)
+    graph = atom_graph(atoms, atoms.cluster_weight)
     starts = Spectral(n_init=2).cut(graph, n_cut, rng).labels, fine_groups(atoms, _n_groups(n_cut), rng)
     broad, narrow = (Posterior.from_labels(atoms, renumber(labels)).settled(n_wanted) for labels in starts)
     # Giving up classes that the user asked for takes more than a slightly better fit.
-    gives_up = narrow.n_components < min(broad.n_components, n_wanted)
+    gives_up = n_wanted and _effective_count(narrow) < _effective_count(broad) - 0.5
     margin = _CLEAR_GAIN * atoms.mass.sum() if gives_up else 0
     return narrow if narrow.evidence > broad.evidence + margin else broad
+
+
+def _effective_count(posterior: Posterior) -> float:
+    return float(np.exp(entr(posterior.sizes / posterior.sizes.sum()).sum()))
 
 
 class _Sample(NamedTuple):

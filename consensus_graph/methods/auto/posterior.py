@@ -17,7 +17,7 @@ from ...hypergraph import Atoms
 from ...support.arrays import Floats, Ints, frozen, ratio
 from ...support.jit import kernel
 
-_CONCENTRATIONS = 4.0 ** np.array([-1, 0, 1, 2, 3, 4, 5, 8])
+_CONCENTRATIONS = 4.0 ** np.arange(-1, 5)
 _SETTLED_SHARE = 2e-3
 # Components whose label profiles correlate above this are two halves of one thing.
 _ALIKE = 0.5
@@ -54,13 +54,13 @@ class Posterior:
         if self.known_concentration is not None:
             return self.known_concentration
         atoms, (clusters, components) = self.atoms, np.nonzero(self.counts > 0.01)
-        cells, totals = self.counts[clusters, components], atoms.member_sums(self.counts)
+        cells, labelled = self.counts[clusters, components], atoms.member_sums(self.counts)
         fits = []
         for strength in _CONCENTRATIONS:
             prior = strength * atoms.label_share
             by_cell = gammaln(cells + prior[clusters]) - gammaln(prior)[clusters]
             by_member = np.bincount(atoms.member_of_cluster[clusters], by_cell, atoms.n_members)
-            fits.append(by_member + (gammaln(strength) - gammaln(strength + totals)).sum(axis=1))
+            fits.append(by_member + (gammaln(strength) - gammaln(strength + labelled)).sum(axis=1))
         return _CONCENTRATIONS[np.argmax(fits, axis=0)]
 
     @cached_property
@@ -148,7 +148,7 @@ class Posterior:
         return atoms.cluster_weight[:, None] * odds
 
     def _evidence_of(self, counts: Floats, responsibility: Floats) -> Floats:
-        """Each column's part in `evidence`: its labels, its size under a Chinese restaurant prior, its entropy."""
+        """Each column's `evidence`: its labels, its size under a Chinese restaurant prior, its entropy."""
         atoms, strength = self.atoms, self.concentration[:, None]
         clusters, components = np.nonzero(counts > 1e-4)
         cells, prior = counts[clusters, components], self._prior[:, 0]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...hypergraph import Atoms
-from ...metrics.formulas import mutual_information
-from ...metrics.sums import sums_against
-from ...support.arrays import Floats, Ints, ratio, renumber
+from ...metrics.formulas import as_measure, mutual_information
+from ...metrics.sums import sums_against, sums_of_member
+from ...support.arrays import Floats, Ints, ratio, renumber, totals
 
 _NEARLY_ALL = 0.9
 _RARELY = 0.08
 # With fewer members, chance neighbours cannot be told from real ones.
-_ENOUGH_MEMBERS = 7
+ENOUGH_MEMBERS = 7
 
 
 class Structure(NamedTuple):
@@ -29,7 +29,7 @@ def structure_of(atoms: Atoms, kinds: Ints) -> Structure:
     They are classes if the members rarely put two together, or do so independently of each other.
     Members count by what they say about the kinds, so that noise does not make kinds look distinct.
     """
-    counts, sizes = atoms.incidence.count(kinds, atoms.mass), np.bincount(kinds, atoms.mass)
+    counts, sizes = atoms.incidence.count(kinds, atoms.mass), totals(kinds, atoms.mass)
     cells, usual = counts.tocoo(), np.full((len(sizes), atoms.n_members), -1)
     order = np.argsort(cells.data, kind="stable")
     usual[cells.row[order], atoms.member_of_cluster[cells.col[order]]] = cells.col[order]
@@ -53,10 +53,19 @@ def structure_of(atoms: Atoms, kinds: Ints) -> Structure:
     return Structure(renumber(same_as)[kinds], bool(are_classes), int(stands.sum()))
 
 
+def are_independent(atoms: Atoms) -> bool:
+    """Whether no member leads the rest, and none of a few agrees with another beyond chance."""
+    for judge in range(0, atoms.n_members, -(-atoms.n_members // 8)):
+        agreement = as_measure("adjusted_rand")(sums_of_member(atoms, judge))
+        if (np.delete(agreement, judge) > 0.01).any():
+            return False
+    return bool(np.ptp(atoms.member_weight) < 1)
+
+
 def _meet_by_chance(usual: Ints, weight: Floats) -> bool:
-    """Whether the votes to join a pair of kinds vary no more from pair to pair than independent votes would."""
+    """Whether the votes to join two kinds vary no more from pair to pair than independent votes would."""
     weight, n_pairs = ratio(weight, weight.sum()), len(usual) * (len(usual) - 1) / 2
-    if np.square(weight).sum() * _ENOUGH_MEMBERS > 1:
+    if np.square(weight).sum() * ENOUGH_MEMBERS > 1:
         return False
     shares, rates = [], np.zeros(len(weight))
     for kind in range(1, len(usual)):

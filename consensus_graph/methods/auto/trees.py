@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...graphs import FactoredGraph
 from ...graphs.agglomeration import Merges, agglomerate
 from ...graphs.entropy import uncertainty
+from ...graphs.factored import atom_graph
 from ...hypergraph import Atoms, indicator
-from ...hypergraph.incidence import compressed
 from ...metrics.formulas import mutual_information
 from ...metrics.sums import sums_against
-from ...support.arrays import Floats, Ints, ratio
+from ...support.arrays import Floats, Ints, totals
 
 _JUDGES = 40
-_MAX_DIFFUSED = 1500
+_THETA = 0.4
 
 
 class Tree(NamedTuple):
@@ -26,22 +25,15 @@ class Tree(NamedTuple):
         return self.merges.cut(n_clusters)[self.groups]
 
 
-class Weights(NamedTuple):
-    """Cluster weights: those that the steady tree is built on, and those that cuts are scored by."""
-
-    building: Floats
-    scoring: Floats
-
-    @classmethod
-    def of(cls, atoms: Atoms) -> "Weights":
-        entropy, size = uncertainty(atoms, _JUDGES), atoms.cluster_size / atoms.cluster_size.max()
-        weight = atoms.cluster_weight * np.where(atoms.cluster_count > 1, 1, 1e-9)
-        return cls(weight * np.exp(-entropy / 0.6) / size**2, weight * np.exp(-entropy / 0.4) / size)
+def reliable_weight(atoms: Atoms) -> Floats:
+    """Each cluster's reliability over its size. A cluster of one sample joins nothing, and gets none."""
+    weight = atoms.cluster_weight * np.exp(-uncertainty(atoms, _JUDGES) / _THETA) / atoms.cluster_size
+    return weight * np.where(atoms.cluster_count > 1, 1, 1e-12)
 
 
 def links(atoms: Atoms, groups: Ints, weight: Floats) -> sparse.csr_array:
     """The co-association between groups, with the given cluster weights."""
-    return FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight).merge_rows(groups).to_sparse()
+    return atom_graph(atoms, weight).merge_rows(groups).to_sparse()
 
 
 def plain_tree(atoms: Atoms, groups: Ints) -> Tree:
@@ -50,12 +42,9 @@ def plain_tree(atoms: Atoms, groups: Ints) -> Tree:
 
 
 def steady_tree(atoms: Atoms, groups: Ints, weight: Floats) -> Tree:
-    """Average linkage on two steps of a walk through small, reliable clusters, which follows a class's shape."""
-    adjacency = links(atoms, groups, weight)
-    if adjacency.shape[0] <= _MAX_DIFFUSED:
-        half = ratio(adjacency.toarray(), np.sqrt(adjacency.sum(axis=0)))
-        adjacency = compressed(half @ half.T)
-    return _tree(atoms, groups, adjacency)
+    """Average linkage led by the reliable clusters of the finest members, which follow a class's shape."""
+    fineness = np.maximum(atoms.member_sums((atoms.cluster_count > 1).astype(float)), 1)
+    return _tree(atoms, groups, links(atoms, groups, weight * fineness[atoms.member_of_cluster] ** 2))
 
 
 def modularity(tree: Tree, adjacency: sparse.csr_array) -> Floats:
@@ -79,7 +68,7 @@ def information(atoms: Atoms, tree: Tree, n_clusters: Ints) -> Floats:
 
 
 def _tree(atoms: Atoms, groups: Ints, adjacency: sparse.csr_array) -> Tree:
-    mass = np.bincount(groups, atoms.mass)
+    mass = totals(groups, atoms.mass)
     # A sample that no member puts with another would otherwise be the last to give up its cluster.
     loners = np.flatnonzero((np.bincount(groups, atoms.count) == 1) & (np.diff(adjacency.indptr) <= 1))
     if 0 < len(loners) < len(mass) - 1:

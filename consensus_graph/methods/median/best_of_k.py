@@ -31,7 +31,7 @@ class BestOfK(MedianMethod):
     def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
         atoms, objective = ensemble.atoms, objective_for(ensemble.atoms, self.measure)
         sizes = np.diff(atoms.offsets)
-        members = np.flatnonzero(sizes == n_clusters if n_clusters in sizes else sizes)
+        members = np.flatnonzero(sizes == n_clusters if n_clusters in sizes else sizes).tolist()
         if len(members) * atoms.incidence.n_entries > MAX_COMPARISONS:
             raise TooLargeError(
                 f"Comparing {len(members):,} members with {atoms.incidence.n_entries:,} labels each is past "

@@ -16,7 +16,7 @@ from ...metrics import Measure, Sums
 from ...metrics.ensembles import member_mean
 from ...metrics.formulas import as_measure
 from ...metrics.sums import sums_against
-from ...support.arrays import Floats, Ints, frozen
+from ...support.arrays import Floats, Ints, frozen, totals
 
 MeasureLike: TypeAlias = str | Measure | Callable[[Ints, Ints], float]
 
@@ -172,7 +172,7 @@ class MirkinObjective(TableObjective):
     def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
         atoms, weight = self.atoms, self.atoms.cluster_weight
         if atoms.is_complete:
-            own_pairs = atoms.n_members * np.square(np.bincount(labels, atoms.mass)).sum()
+            own_pairs = atoms.n_members * np.square(totals(labels, atoms.mass)).sum()
         else:
             labelled = atoms.by_member(counts)
             own_pairs = (labelled.data**2 * atoms.member_weight[labelled.indices]).sum()
@@ -210,7 +210,7 @@ class MirkinObjective(TableObjective):
         n_votes = incidence.dot(atoms.cluster_weight)
         counts.data *= atoms.cluster_weight[counts.indices]
         if atoms.is_complete:
-            labelled = n_votes * np.bincount(position.labels, atoms.mass)[labels]
+            labelled = n_votes * totals(position.labels, atoms.mass)[labels]
         else:
             members = frozen(atoms.member_of_cluster.astype(np.uint32)[incidence.rows.indices])
             labelled = Incidence(incidence.rows._replace(indices=members), atoms.n_members).own(

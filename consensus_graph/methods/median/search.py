@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ... import metrics
-from ...graphs import coassociation_graph
 from ...graphs.agglomeration import agglomerate
 from ...graphs.coarsening import similar_groups
+from ...graphs.factored import atom_graph
 from ...hypergraph import Hypergraph
 from ...metrics.ensembles import codes_for
 from ...metrics.formulas import as_measure
-from ...support.arrays import Ints, renumber
+from ...support.arrays import Ints, renumber, totals
 from ...support.checks import check_count
 from ...support.memory import TooLargeError
 from ..auto import Auto
@@ -101,12 +101,12 @@ class SearchMethod(MedianMethod):
         yield (
             Auto().solve(ensemble, n_clusters, rng) if n_clusters else Auto().choose(ensemble, None, rng)[0]
         ).labels
-        graph = coassociation_graph(ensemble, atoms=True)
+        graph = atom_graph(atoms, atoms.cluster_weight)
         groups = np.arange(atoms.n_atoms) if atoms.n_atoms <= 1000 else similar_groups(graph, 256, rng)
         coarse = graph.merge_rows(groups)
         merges = agglomerate(coarse.to_sparse(), coarse.vertex_weight)
         # Joining two groups lowers Mirkin's distance as long as most members join their pairs.
-        yield merges.cut(n_clusters or int((merges.similarity <= 0.5).sum()) + 1)[groups]
+        yield merges.cut(n_clusters or int((merges.similarity <= atoms.n_members / 2).sum()) + 1)[groups]
         for member in rng.permutation(atoms.n_members)[:_MEMBER_STARTS]:
             yield filled(atoms, atoms.labels_of(member))
 
@@ -154,9 +154,7 @@ class Search:
 
     def targets(self, position: Position) -> Ints:
         """The groups that an atom may move to, with a new one if k is free."""
-        largest = np.argsort(-np.bincount(position.labels, self.atoms.mass), kind="stable")[
-            : self.max_targets
-        ]
+        largest = np.argsort(-totals(position.labels, self.atoms.mass), kind="stable")[: self.max_targets]
         return largest if self.n_clusters else np.append(largest, position.new_group)
 
     def moved(self, position: Position, rows: Ints, targets: Ints) -> Ints:

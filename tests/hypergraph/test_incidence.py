@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from consensus_graph.hypergraph import Incidence, incidence
+from consensus_graph.support import threads
+from consensus_graph.support.kmeans import kmeans, spread_centres
+
+
+@pytest.fixture(params=["ones", "values"])
+def case(request, monkeypatch):
+    monkeypatch.setattr(threads, "_STEPS_PER_BLOCK", 500)
+    rng = np.random.default_rng(0)
+    table = np.where(rng.random((700, 6)) < 0.2, -1, rng.integers(9, size=(700, 6)) + 9 * np.arange(6))
+    matrix = Incidence.from_table(table.astype(np.int32), 54)
+    if request.param == "values":
+        matrix = Incidence.from_sparse(matrix.to_sparse().toarray() * rng.random((700, 54)))
+    with threads.threads(2):
+        yield matrix, matrix.to_sparse().toarray(), rng
+
+
+@pytest.mark.parametrize("shape", [(), (1,), (8,), (19,)])
+def test_products(case, shape):
+    matrix, dense, rng = case
+    right, left = rng.random((54, *shape)), rng.random((700, *shape))
+    np.testing.assert_allclose(matrix.dot(right), dense @ right)
+    np.testing.assert_allclose(matrix.transposed_dot(left), dense.T @ left)
+
+
+@pytest.mark.parametrize("n_groups", [3, 2000])
+def test_counts(case, n_groups):
+    matrix, dense, rng = case
+    mass, groups = rng.random(700), rng.integers(-1, n_groups, 700)
+    expected = ((groups == np.arange(n_groups)[:, None]) * mass) @ dense
+    np.testing.assert_allclose(matrix.count(groups, mass, n_groups).toarray(), expected)
+    np.testing.assert_allclose(matrix.gram(mass), dense.T @ (mass[:, None] * dense))
+    assert matrix.count_linked_pairs(np.inf) == np.count_nonzero(np.triu(dense @ dense.T, 1))
+    assert matrix.count_linked_pairs(100) > 100
+
+
+@pytest.mark.parametrize(("n_groups", "density"), [(5, 1), (37, 0.5), (400, 0.01)])
+@pytest.mark.parametrize("dense_cells", [1, 2**24])
+def test_best_and_own(case, n_groups, density, dense_cells, monkeypatch):
+    monkeypatch.setattr(incidence, "DENSE_CELLS", dense_cells)
+    matrix, dense, rng = case
+    table = sparse.csr_array(rng.random((n_groups, 54)) * (rng.random((n_groups, 54)) < density))
+    bias, scale, rows = -rng.random(n_groups), 0.1 + rng.random(700), np.arange(700)
+    scores = dense @ table.toarray().T + np.outer(scale, bias)
+    best, top = matrix.best(table, bias, scale)
+    np.testing.assert_allclose([top, scores[rows, best]], [scores.max(axis=1)] * 2, atol=1e-5)
+    np.testing.assert_allclose(matrix.own(table, best), (dense @ table.toarray().T)[rows, best])
+    scores[rows, best] = -np.inf
+    np.testing.assert_allclose(
+        matrix.best(table.toarray(), bias, scale, avoid=best)[1], scores.max(axis=1), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_components(seed):
+    table = np.random.default_rng(seed).integers(60, size=(70, 2)) + np.array([0, 60])
+    matrix = Incidence.from_table(table.astype(np.int32), 120)
+    expected = sparse.csgraph.connected_components(matrix.outer(np.ones(120)))[1]
+    found = matrix.components()
+    np.testing.assert_array_equal(found[:, None] == found, expected[:, None] == expected)
+
+
+def test_kmeans_equals_scikit_learn_from_the_same_start():
+    from sklearn.cluster import KMeans
+
+    rng = np.random.default_rng(0)
+    points, weight = rng.normal(size=(400, 5)), rng.random(400)
+    start = spread_centres(points, weight, 11, rng)
+    expected = KMeans(11, init=start, n_init=1, tol=0).fit(points, sample_weight=weight)
+    fit = kmeans(points, weight, start)
+    np.testing.assert_array_equal(fit.labels, expected.labels_)
+    assert fit.inertia == pytest.approx(expected.inertia_)
