@@ -6,6 +6,7 @@ It writes bagging_study.csv, stability.png and stability_and_accuracy.png.
 """
 
 import argparse
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -69,6 +70,8 @@ def main():
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
 
+    # That some ensembles lose a cluster is part of the instability that is being measured.
+    warnings.filterwarnings("ignore", "Bagging found")
     n_samples, n_repeats, n_jobs = (100, 3, 1) if arguments.quick else (500, 50, -1)
     datasets = {name: make(n_samples, random_state=1) for name, make in cg.datasets.MLBENCH.items()}
     table = run_study(datasets, n_repeats, n_jobs)

@@ -67,7 +67,7 @@ class LandmarkSpectral(Clusterer):
             warn(f"Found {len(used)} clusters, fewer than the {self.n_clusters} asked for. Add landmarks.")
         self._model = model._replace(scores=model.scores[used])
         self._ranks = size_ranks(labels, np.ones(len(labels)))
-        self.labels_, self.landmarks_ = self._ranks[labels], model.landmarks
+        self.labels_, self.landmarks_ = self._ranks[labels], model.landmarks.positions
         return self
 
     def predict(self, X: Any) -> Ints:

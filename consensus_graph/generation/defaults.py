@@ -6,9 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from .features import Features
+from .landmarks import landmark_count, spectrum
+
 N_PARTITIONS = 30
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
+
+_PILOT_GRAPHS = 3
+# Along one unbroken line, each eigenvalue is up to four times the last. A gap must be wider.
+_CLEAR_GAP = 4.0
+# Eigenvalues below this are as good as zero.
+_DISCONNECTED = 2e-4
 
 
 def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
@@ -17,15 +26,41 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     Members that are finer than the consensus can follow classes of any shape.
     """
     fewest = min(wanted, default=2)
-    most = max(min(math.isqrt(n_rows), 60), math.ceil(1.5 * max(wanted, default=2)))
-    return list(range(min(fewest, n_rows), min(most, n_rows) + 1))
+    finest = min(math.isqrt(n_rows), 60, 5 * max(wanted) if wanted else 60)
+    most = max(finest, math.ceil(1.5 * max(wanted, default=2)))
+    return np.minimum(np.geomspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
-def feature_parameters() -> dict[str, Any]:
-    """Few neighbours follow thin classes, and more of them smooth over noise."""
-    return {"n_neighbors": [3, 4, 5, 6]}
+def landmark_counts(
+    features: Features, n_rows: int, wanted: Sequence[int], rng: np.random.Generator
+) -> list[int]:
+    """`cluster_counts` for landmark-spectral members, which can tell when groups are clearly separate.
+
+    Finer members would drown a split into clearly separate groups, above all into unequal ones. So
+    if a few trial graphs show such groups, some members look for them, and all do if they may be the answer.
+    """
+    counts = cluster_counts(n_rows, wanted)
+    if n_groups := _separate_groups(features, counts[-1], rng):
+        is_answer = not wanted or n_groups in wanted
+        counts = [n_groups] if is_answer else [n_groups] * (len(counts) // 3) + counts
+    return counts
+
+
+def landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
+    """Many landmarks and few neighbours follow thin classes, and the opposite smooths over noise."""
+    n_landmarks = [landmark_count(wish, most_clusters) for wish in (n_rows // 2, n_rows)]
+    return {"n_landmarks": n_landmarks, "n_neighbors": [3, 5, 7, 10]}
 
 
 def network_parameters() -> dict[str, Any]:
-    """Leiden's resolutions."""
+    """Leiden's resolutions. At 1, modularity tends to merge small communities."""
     return {"resolution": np.geomspace(1, 3, 10).round(2).tolist()}
+
+
+def _separate_groups(features: Features, most: int, rng: np.random.Generator) -> int | None:
+    """The number of eigenvalues before the widest gap in the spectrum, if that gap is clear."""
+    spectra = [spectrum(features, most + 1, rng) for _ in range(_PILOT_GRAPHS)]
+    length = min(map(len, spectra))
+    values = np.median([each[:length] for each in spectra], axis=0) + _DISCONNECTED
+    gaps = values[2:] / values[1:-1]
+    return int(gaps.argmax()) + 2 if gaps.max(initial=0) > _CLEAR_GAP else None

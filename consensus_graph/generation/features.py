@@ -91,7 +91,12 @@ def _converted(X: Any) -> Features:
     if not sparse.issparse(X):
         _refuse_text(X)
     features = check_array(X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
-    return sparse.csr_array(features) if sparse.issparse(features) else features
+    if not sparse.issparse(features):
+        return features
+    # scikit-learn's clusterers refuse 64-bit indices.
+    index_type = np.int32 if max(features.nnz, *features.shape) < 2**31 else np.int64
+    parts = features.data, features.indices.astype(index_type), features.indptr.astype(index_type)
+    return sparse.csr_array(parts, shape=features.shape)
 
 
 def _refuse_text(X: Any) -> None:

@@ -23,21 +23,41 @@ _MOST_LANDMARKS = 1000
 _CANDIDATES_PER_LANDMARK = 10
 _TIES_PER_LANDMARK = 50
 _LLOYD_STEPS = 5
+_ROWS_PER_BATCH = 50_000
 # No tie is weaker than this share of a sample's strongest, or every outlier would be a cluster.
 _WEAKEST_TIE = 0.01
 
 
 class Landmarks(NamedTuple):
-    """A fitted clustering: `scores` says how well each cluster (row) suits each landmark (column)."""
+    """Landmarks, and how a sample is tied to them."""
 
-    landmarks: Floats
+    positions: Floats
     n_neighbors: int
     bandwidth: float
+
+    def ties(self, nearest: Ints, distances: Floats) -> Incidence:
+        """Gaussian weights, relative to each sample's nearest landmark."""
+        excess = np.maximum(distances - distances[:, :1], 0)
+        weights = np.exp(excess / (-2 * self.bandwidth**2)) + _WEAKEST_TIE
+        starts = np.arange(0, nearest.size + 1, self.n_neighbors, dtype=np.uint64)
+        rows = Rows(frozen(starts), frozen(nearest.ravel().view(np.uint32)), frozen(weights.ravel()))
+        return Incidence(rows, len(self.positions))
+
+
+class LandmarkModel(NamedTuple):
+    """A fitted clustering: `scores` says how well each cluster (row) suits each landmark (column)."""
+
+    landmarks: Landmarks
     scores: Floats
 
     def predict(self, features: Features) -> Ints:
-        nearest, distances = nearest_landmarks(dense(features), self.landmarks, self.n_neighbors)
-        return _ties(nearest, distances, self.bandwidth, len(self.landmarks)).best(self.scores)[0]
+        starts = range(0, features.shape[0], _ROWS_PER_BATCH)
+        return np.concatenate([self._label(dense(features[at : at + _ROWS_PER_BATCH])) for at in starts])
+
+    def _label(self, points: Floats) -> Ints:
+        positions, n_neighbors, _ = self.landmarks
+        ties = self.landmarks.ties(*nearest_landmarks(points, positions, n_neighbors))
+        return ties.best(self.scores)[0]
 
 
 def fit_landmarks(
@@ -48,24 +68,46 @@ def fit_landmarks(
     n_landmarks: int | None = None,
     n_neighbors: int = 5,
     n_init: int = 1,
-) -> Landmarks:
-    """Fit on at most 50 samples for each landmark. The options are those of `LandmarkSpectral`."""
+) -> LandmarkModel:
+    """Fit with the options of `LandmarkSpectral`."""
+    check_count("n_init", n_init)
+    landmarks, ties = _graph(features, n_clusters, n_landmarks, n_neighbors, rng)
+    _, embedding, volume = _embed(ties, n_clusters)
+    return LandmarkModel(landmarks, _round(embedding, volume, n_init, rng))
+
+
+def landmark_count(wish: int, n_clusters: int) -> int:
+    """The nearest number of landmarks that is affordable, and enough for the clusters."""
+    return max(min(wish, _MOST_LANDMARKS), 2 * n_clusters, 20)
+
+
+def spectrum(features: Features, n_values: int, rng: np.random.Generator) -> Floats:
+    """The smallest eigenvalues of a landmark graph's Laplacian. Each separate group has one near 0."""
+    _, ties = _graph(features, n_values, None, 5, rng)
+    return np.maximum(1 - _embed(ties, n_values)[0][::-1], 0)
+
+
+def _graph(
+    features: Features,
+    n_clusters: int,
+    n_landmarks: int | None,
+    n_neighbors: int,
+    rng: np.random.Generator,
+) -> tuple[Landmarks, Incidence]:
+    """The landmarks, and the ties of at most 50 samples for each."""
     n_samples = features.shape[0]
     if n_landmarks is None:
-        n_landmarks = max(min(n_samples // 2, _MOST_LANDMARKS), 2 * n_clusters, 20)
+        n_landmarks = landmark_count(n_samples // 2, n_clusters)
     check_count("n_landmarks", n_landmarks, n_clusters)
     check_count("n_neighbors", n_neighbors, 2)
-    check_count("n_init", n_init)
     size = min(n_samples, _TIES_PER_LANDMARK * n_landmarks)
     points = dense(features[rng.choice(n_samples, size, replace=False)])
-    landmarks = _place(points[: _CANDIDATES_PER_LANDMARK * n_landmarks], features, n_landmarks, rng)
+    positions = _place(points[: _CANDIDATES_PER_LANDMARK * n_landmarks], features, n_landmarks, rng)
 
-    n_neighbors = min(n_neighbors, -(-len(landmarks) // n_clusters))
-    nearest, distances = nearest_landmarks(points, landmarks, n_neighbors)
-    bandwidth = float(np.sqrt(distances).mean()) or 1.0
-    ties = _ties(nearest, distances, bandwidth, len(landmarks))
-    embedding, volume = _embed(ties, min(n_clusters, len(landmarks)))
-    return Landmarks(landmarks, n_neighbors, bandwidth, _round(embedding, volume, n_init, rng))
+    n_neighbors = min(n_neighbors, -(-len(positions) // n_clusters))
+    nearest, distances = nearest_landmarks(points, positions, n_neighbors)
+    landmarks = Landmarks(positions, n_neighbors, float(np.sqrt(distances).mean()) or 1.0)
+    return landmarks, landmarks.ties(nearest, distances)
 
 
 def _place(candidates: Floats, features: Features, n_landmarks: int, rng: np.random.Generator) -> Floats:
@@ -81,17 +123,8 @@ def _place(candidates: Floats, features: Features, n_landmarks: int, rng: np.ran
     return landmarks
 
 
-def _ties(nearest: Ints, distances: Floats, bandwidth: float, n_landmarks: int) -> Incidence:
-    """Gaussian weights, relative to each sample's nearest landmark."""
-    excess = np.maximum(distances - distances[:, :1], 0)
-    weights = np.exp(excess / (-2 * bandwidth**2)) + _WEAKEST_TIE
-    starts = np.arange(0, nearest.size + 1, nearest.shape[1], dtype=np.uint64)
-    rows = Rows(frozen(starts), frozen(nearest.ravel().view(np.uint32)), frozen(weights.ravel()))
-    return Incidence(rows, n_landmarks)
-
-
-def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats]:
-    """The leading eigenvectors of the walk from landmark to sample to landmark, and the degrees.
+def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats, Floats]:
+    """The leading eigenpairs of the walk from landmark to sample to landmark, and the degrees.
 
     The eigenvalues of so local a graph lie too close together for an iterative solver to pay.
     """
@@ -102,9 +135,9 @@ def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats]:
     scale = ratio(1, np.sqrt(volume))
     steps.data *= scale[steps.indices]
     with one_blas_thread():
-        leading = (size - n_vectors, size - 1)
-        vectors = linalg.eigh((steps.T @ steps).toarray(), subset_by_index=leading, driver="evx")[1]
-    return scale[:, None] * vectors, volume
+        leading = (max(size - n_vectors, 0), size - 1)
+        values, vectors = linalg.eigh((steps.T @ steps).toarray(), subset_by_index=leading, driver="evx")
+    return values, scale[:, None] * vectors, volume
 
 
 def _round(embedding: Floats, volume: Floats, n_init: int, rng: np.random.Generator) -> Floats:

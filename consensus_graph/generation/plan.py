@@ -102,9 +102,10 @@ class Plan:
         if isinstance(data, WeightedGraph):
             bases, choices = self._for_network(data)
         else:
-            bases, choices = self._for_features(data)
+            self._check_features(data)
             shared, sampling = self._reduction(data, rng)
             data = shared(data)
+            bases, choices = self._for_features(data, rng)
         recipes = _recipes(bases, choices, sampling, seeds, rng)
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
         is_compiled = self.is_compiled and not isinstance(data, WeightedGraph)
@@ -138,13 +139,25 @@ class Plan:
     def feature_bases(self) -> list[Base]:
         return [as_base(base) for base in (["landmark"] if self._is_auto else self._given_bases)]
 
-    def _for_features(self, features: Features) -> tuple[list[Base], list[dict[str, Any]]]:
+    def _check_features(self, features: Features) -> None:
         self.sampling.check(*features.shape)
-        bases = self.feature_bases()
-        n_rows = self.sampling.n_rows(features.shape[0])
-        choices = self._choices(bases, n_rows, defaults.feature_parameters() if self._is_auto else {})
         if self.n_clusters is not None:
             check_enough_rows(features, max(as_counts(self.n_clusters)))
+
+    def _for_features(
+        self, features: Features, rng: np.random.Generator
+    ) -> tuple[list[Base], list[dict[str, Any]]]:
+        bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
+        (choice, *_) = choices = self._choices(bases, n_rows, {})
+        if self._is_auto:
+            is_open = self.n_clusters is None and "n_clusters" not in {
+                **self.preset,
+                **(self.parameters or {}),
+            }
+            if is_open and features.shape[1] <= defaults.N_COMPONENTS:
+                choice["n_clusters"] = defaults.landmark_counts(features, n_rows, self.wanted, rng)
+            choice["n_clusters"] = counts = _deal("n_clusters", choice["n_clusters"], self._n_members, rng)
+            choices = [defaults.landmark_parameters(n_rows, max(counts)) | choice]
         return bases, choices
 
     def _for_network(self, graph: WeightedGraph) -> tuple[list[Base], list[dict[str, Any]]]:

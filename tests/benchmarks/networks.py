@@ -51,7 +51,8 @@ def main(folder):
                 (time.process_time() - start) / N_SEEDS,
                 cg.metrics.against(truth, found.ensemble).mean(),
             )
-            scores = f"{found.stability:.3f} | {found.accuracy:.3f} | {nmi:.3f} | {found.runs.n_clusters.mean():.1f}"
+            k = found.runs["n_clusters"].mean()
+            scores = f"{found.stability:.3f} | {found.accuracy:.3f} | {nmi:.3f} | {k:.1f}"
             print(f"| {name} | {title} | {scores} | {seconds:.2f} s |")
 
 

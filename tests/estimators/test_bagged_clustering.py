@@ -53,6 +53,7 @@ def test_a_base_may_find_its_own_number_of_clusters():
     assert cg.metrics.adjusted_rand(y, model.fit_predict(X)) == 1
 
 
+@pytest.mark.filterwarnings("ignore:Bagging found")
 def test_bagging_steadies_kmeans():
     X, y = cg.datasets.make_cuboids(200, random_state=0)
     single, bagged = (

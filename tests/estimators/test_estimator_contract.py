@@ -20,7 +20,7 @@ ESTIMATORS = [
     cg.FuzzyCMeans(),
     cg.LandmarkSpectral(3),
     cg.ConsensusClustering(3, n_partitions=4),
-    cg.BaggedClustering(n_partitions=5),
+    cg.BaggedClustering(n_partitions=5, init="k-means++"),
     cg.BaggedClustering(base="cmeans", cooccurrence="kmeans", n_partitions=3, n_cooccurrence=3),
 ]
 VARIANTS = [

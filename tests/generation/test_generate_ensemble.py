@@ -124,9 +124,9 @@ def test_wide_sparse_features_are_reduced_for_the_default_members(options):
 
 @pytest.mark.parametrize("base", ["auto", "kmeans"])
 def test_one_seed_gives_one_answer(base):
-    labels = generate(base=base, subsample=0.8).labels
-    assert_array_equal(labels, generate(base=base, subsample=0.8, n_jobs=2).labels)
-    assert not np.array_equal(labels, generate(base=base, subsample=0.8, random_state=1).labels)
+    labels = generate(base=base, n_clusters=6, subsample=0.8).labels
+    assert_array_equal(labels, generate(base=base, n_clusters=6, subsample=0.8, n_jobs=2).labels)
+    assert not np.array_equal(labels, generate(base=base, n_clusters=6, subsample=0.8, random_state=1).labels)
 
 
 def fragile(features, n_clusters):
