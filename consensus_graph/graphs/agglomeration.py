@@ -35,13 +35,17 @@ class Merges(NamedTuple):
 
     def to_scipy(self, heights: Floats) -> Floats:
         """The linkage matrix of `scipy.cluster.hierarchy`."""
-        children, sizes = _join(self.left, self.right, np.ones(len(heights) + 1))
+        children, sizes = _join(self.left, self.right, np.append(np.ones(len(heights) + 1), 0 * heights))
         return np.column_stack([children, heights, sizes[len(heights) + 1 :]])
 
-    def sides(self, weight: Floats) -> Floats:
-        """The summed weight of the vertices on either side of each merge, of shape (2, n − 1)."""
-        children, below = _join(self.left, self.right, np.array(weight))
-        return below[children.T]
+    def below(self, weight: Floats, at_merge: Floats | None = None) -> Floats:
+        """The weight on either side of each merge and under it, of shape (3, n − 1).
+
+        It is that of the vertices, plus `at_merge` for each merge on the way.
+        """
+        added = np.zeros(len(self.left)) if at_merge is None else at_merge
+        children, below = _join(self.left, self.right, np.concatenate([weight, added]))
+        return np.vstack([below[children.T], below[len(weight) :]])
 
     def joined_at(self, firsts: Ints, seconds: Ints) -> Ints:
         """How many merges it takes until each pair of vertices is together."""
@@ -163,17 +167,14 @@ def _chain(
 
 
 @kernel
-def _join(left: Ints, right: Ints, weight: Floats) -> tuple[Ints, Floats]:
-    """The two nodes that each merge joins, numbered as in SciPy, and the weight under every node."""
-    n_leaves = len(weight)
-    parent, below = np.arange(2 * n_leaves - 1), np.zeros(2 * n_leaves - 1)
+def _join(left: Ints, right: Ints, below: Floats) -> tuple[Ints, Floats]:
+    """The two nodes that each merge joins, numbered as in SciPy, and the nodes' weights, summed upwards."""
+    n_leaves, parent = len(left) + 1, np.arange(len(below))
     children = np.empty((n_leaves - 1, 2), np.int64)
-    for leaf in range(n_leaves):
-        below[leaf] = weight[leaf]
     for step in range(n_leaves - 1):
         first, second = find_root(parent, left[step]), find_root(parent, right[step])
         parent[first] = parent[second] = n_leaves + step
-        below[n_leaves + step] = below[first] + below[second]
+        below[n_leaves + step] += below[first] + below[second]
         children[step, 0], children[step, 1] = min(first, second), max(first, second)
     return children, below
 

@@ -75,7 +75,7 @@ def _spread_seeds(
     seeds = np.empty(0, np.int64)
     for count in np.unique(np.ceil(np.array([0.3, 0.6, 0.8, 1]) * min(n_seeds, len(mass))).astype(int)):
         if len(seeds):
-            likeness = np.minimum(ratio(incidence.best(_directions(matrix[seeds], weight))[1], length), 1)
+            likeness = np.minimum(ratio(incidence.best(directions(matrix[seeds], weight))[1], length), 1)
         priority = claim * ((1 - likeness) ** 4 + 1e-9) / rng.exponential(size=len(mass))
         priority[seeds] = -1
         seeds = np.append(seeds, np.argsort(-priority)[: count - len(seeds)])
@@ -84,7 +84,7 @@ def _spread_seeds(
 
 def nearest_centre(incidence: Incidence, centres: sparse.csr_array, weight: Floats) -> Ints:
     """The centre at the smallest angle to each row, with clusters weighted; -1 if all are at right angles."""
-    best, score = incidence.best(_directions(centres, _scaled(weight)))
+    best, score = incidence.best(directions(centres, weight))
     return np.where(score > 0, best, -1)
 
 
@@ -93,9 +93,10 @@ def _scaled(weight: Floats) -> Floats:
     return np.maximum(weight / max(weight.max(), 1e-300), 1e-20)
 
 
-def _directions(centres: sparse.csr_array, weight: Floats) -> sparse.csr_array:
+def directions(centres: sparse.csr_array, weight: Floats) -> sparse.csr_array:
+    """The table whose product with a row is that row's length along each centre."""
     rows = np.repeat(np.arange(centres.shape[0]), np.diff(centres.indptr))
     table = centres.copy()
-    table.data *= weight[centres.indices]
+    table.data *= _scaled(weight)[centres.indices]
     table.data /= np.sqrt(np.bincount(rows, table.data * centres.data))[rows]
     return table

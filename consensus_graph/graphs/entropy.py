@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import xlogy
 
-from ..hypergraph import Atoms, as_hypergraph
+from ..hypergraph import Atoms, Incidence, as_hypergraph
+from ..hypergraph.kernels import Rows
 from ..support.arrays import Floats, Ints, ratio
 from ..support.checks import check_positive
+from ..support.jit import kernel
+from ..support.threads import over_blocks
 
 MAX_JUDGES = 256
 
@@ -27,20 +29,52 @@ def reliability(ensemble: Any, *, theta: float = 0.4) -> Floats:
 
 def uncertainty(atoms: Atoms, max_judges: int) -> Floats:
     """The mean entropy of each cluster, in bits, under the members or an evenly spaced part of them."""
-    judges = None if atoms.n_members <= max_judges else _spaced_by_weight(atoms.member_weight, max_judges)
-    voice = atoms.member_weight if judges is None else np.bincount(judges, minlength=atoms.n_members)
-    entropy, seen = np.zeros(atoms.n_clusters), np.zeros(atoms.n_clusters)
-    for members, overlap in atoms.overlaps(None if judges is None else np.unique(judges)):
-        member_of_row = np.repeat(np.arange(len(members)), np.diff(atoms.offsets)[members])
-        cells = overlap.tocoo()
-        shape = (len(members), atoms.n_clusters)
-        labelled = sparse.csr_array((cells.data, (member_of_row[cells.row], cells.col)), shape=shape)
-        weight = voice[members]
-        seen += weight @ labelled
-        labelled.data = xlogy(labelled.data, labelled.data)
-        parts = weight[member_of_row[cells.row]] * xlogy(cells.data, cells.data)
-        entropy += weight @ labelled - np.bincount(cells.col, parts, atoms.n_clusters)
+    if atoms.n_members <= max_judges and atoms.has_small_overlap:
+        overlap = atoms.incidence.gram(atoms.mass)
+        labelled = atoms.member_sums(overlap)
+        entropy = atoms.member_weight @ xlogy(labelled, labelled) - atoms.cluster_weight @ xlogy(
+            overlap, overlap
+        )
+        seen = atoms.member_weight @ labelled
+    else:
+        voice = atoms.member_weight
+        if atoms.n_members > max_judges:
+            voice = np.bincount(_spaced_by_weight(voice, max_judges), minlength=len(voice)).astype(float)
+        judges, columns = np.flatnonzero(voice), Incidence.from_sparse(atoms.incidence.to_sparse().T).rows
+
+        def judge(start: int, stop: int) -> Any:
+            return sum(
+                voice[at] * _spread(columns, atoms.labels_of(at), atoms.mass)
+                for at in judges[start:stop].tolist()
+            )
+
+        entropy, seen = sum(
+            over_blocks(judge, len(judges), len(judges) * atoms.incidence.n_entries, atoms.n_clusters)
+        )
     return np.maximum(ratio(entropy, seen), 0) / np.log(2)
+
+
+@kernel
+def _spread(clusters: Rows, labels: Ints, mass: Floats) -> Floats:
+    """For each cluster, its labelled mass times the entropy of those labels, and that mass."""
+    n_clusters, counts = len(clusters.indptr) - 1, np.zeros(labels.max() + 2)
+    result, touched = np.zeros((2, n_clusters)), np.empty(len(counts) + 1, np.uint64)
+    for cluster in range(n_clusters):
+        n_touched, labelled = 0, 0.0
+        for at in range(clusters.indptr[cluster], clusters.indptr[cluster + 1]):
+            slot = np.uint64(labels[clusters.indices[at]] + 1)
+            touched[n_touched] = slot
+            n_touched += counts[slot] == 0
+            counts[slot] += mass[clusters.indices[at]]
+        for slot in touched[:n_touched]:
+            count, counts[slot] = counts[slot], 0.0
+            if slot > 0:
+                labelled += count
+                result[0, cluster] -= count * np.log(count)
+        if labelled > 0:
+            result[0, cluster] += labelled * np.log(labelled)
+            result[1, cluster] = labelled
+    return result
 
 
 def _spaced_by_weight(weight: Floats, count: int) -> Ints:

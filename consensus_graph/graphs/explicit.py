@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..hypergraph import indicator
+from ..hypergraph import Incidence, indicator
 from ..hypergraph.coercion import as_names, as_weights
 from ..support.arrays import Floats, Ints
 from .base import WeightedGraph
@@ -35,7 +36,11 @@ class ExplicitGraph(WeightedGraph):
         return int(self.adjacency.nnz - np.count_nonzero(self.adjacency.diagonal())) // 2
 
     def _multiply(self, matrix: Floats) -> Floats:
-        return self.adjacency @ matrix
+        return self._rows.dot(matrix)
+
+    @cached_property
+    def _rows(self) -> Incidence:
+        return Incidence.from_sparse(self.adjacency)
 
     def _contract(self, groups: Ints, vertex_weight: Floats) -> WeightedGraph:
         return contracted(self.adjacency, groups, vertex_weight)

@@ -1,11 +1,12 @@
 """Improve a partition by moving single vertices."""
 
 import numpy as np
-from scipy import sparse
 
-from ..support.arrays import Floats, Ints, frozen, renumber, totals
+from ..hypergraph import indicator
+from ..support.arrays import Floats, Ints, frozen, ratio, renumber, totals
 from ..support.jit import kernel
 from .base import WeightedGraph
+from .coarsening import directions
 from .factored import FactoredGraph
 
 _MAX_PASSES = 15
@@ -13,18 +14,16 @@ _SETTLED_SHARE = 2e-4
 
 
 def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -> Ints:
-    """Move vertices to the group that they are most attached to, beyond chance (the modularity gain).
+    """Move each vertex to the group whose centre is at the smallest angle, with edges as inner products.
 
     No group is emptied. With `imbalance`, none grows past that excess over an equal share, or past
     the largest group if that is larger already.
     """
-    labels, mass, degrees = renumber(labels).copy(), graph.vertex_weight, graph.degrees
-    if not degrees.any():
-        return labels
+    labels, mass = renumber(labels).copy(), graph.vertex_weight
     load = totals(labels, mass)
     capacity = np.inf if imbalance is None else max(load.max(), (1 + imbalance) * load.mean())
     for _ in range(_MAX_PASSES):
-        targets, gains = _best_moves(graph, labels, degrees)
+        targets, gains = _best_moves(graph, labels)
         movers = np.flatnonzero((targets != labels) & (gains > 0))
         movers = movers[np.argsort(-gains[movers])]
         if (
@@ -35,16 +34,16 @@ def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -
     return labels
 
 
-def _best_moves(graph: WeightedGraph, labels: Ints, degrees: Floats) -> tuple[Ints, Floats]:
-    by_chance = totals(labels, degrees) / degrees.sum()
-    if not isinstance(graph, FactoredGraph):
-        scores = graph @ np.eye(len(by_chance))[labels] - np.outer(degrees, by_chance)
-        return scores.argmax(axis=1), scores.max(axis=1) - scores[np.arange(len(labels)), labels]
-    links = graph.incidence.count(labels, graph.scale) @ sparse.diags_array(graph.weight / graph.divisor)
-    unit = links.max()
-    row_degrees = degrees / graph.scale / unit
-    targets, top = graph.incidence.best(links / unit, -by_chance, row_degrees)
-    return targets, top - graph.incidence.own(links / unit, labels) + row_degrees * by_chance[labels]
+def _best_moves(graph: WeightedGraph, labels: Ints) -> tuple[Ints, Floats]:
+    if isinstance(graph, FactoredGraph):
+        table = directions(graph.incidence.count(labels, graph.scale), graph.weight)
+        targets, top = graph.incidence.best(table)
+        return targets, top - graph.incidence.own(table, labels)
+    links = graph.to_sparse() @ indicator(labels).T
+    scores = links.multiply(ratio(1, np.sqrt((indicator(labels) @ links).diagonal()))).tocsr()
+    return scores.argmax(axis=1), scores.max(axis=1).toarray().ravel() - scores[
+        np.arange(len(labels)), labels
+    ]
 
 
 @kernel

@@ -10,9 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from ..support.arrays import Floats, Ints, frozen, ratio, spread, totals
+from ..support.memory import TooLargeError
 from ..support.threads import over_blocks
 from . import hashing
 from .incidence import DENSE_CELLS, Incidence, compressed, indicator
+
+MAX_OVERLAPS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,21 +180,29 @@ class Atoms:
         own = frozen(np.arange(len(atoms)))
         return replace(self, table=frozen(self.table[atoms]), mass=mass, of_sample=own, sample_mass=mass)
 
-    def overlaps(self, members: Ints | None = None) -> Iterator[tuple[Ints, sparse.csr_array]]:
-        """Members in batches, each with the overlap of its clusters (rows) and all clusters (columns).
+    @property
+    def has_small_overlap(self) -> bool:
+        """Whether HᵀH is best held as one dense matrix."""
+        return self.n_clusters**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16)
 
-        The batches of all members make up HᵀH, which holds every contingency table.
-        """
-        if members is None and self.n_clusters**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16):
-            yield np.arange(self.n_members), compressed(self.incidence.gram(self.mass))
+    def overlaps(self) -> Iterator[tuple[Ints, sparse.csr_array]]:
+        """HᵀH, which holds every contingency table, in bands: some members, and their clusters' rows."""
+        members = np.arange(self.n_members)
+        if self.has_small_overlap:
+            yield members, compressed(self.incidence.gram(self.mass))
             return
-        members = np.arange(self.n_members) if members is None else members
+        # A member's band has no more entries than the incidence matrix, nor than its dense form.
+        sizes = np.minimum(np.diff(self.offsets) * self.n_clusters, self.incidence.n_entries)
+        if sizes.sum() > MAX_OVERLAPS:
+            raise TooLargeError(
+                f"The {self.n_clusters:,} clusters of {self.n_members:,} members may overlap in "
+                f"{sizes.sum():,} ways, past the limit of {MAX_OVERLAPS:,}. Use fewer members; "
+                "metrics.against and the default method have no such limit."
+            )
         matrix = self.incidence.to_sparse()
         by_cluster = (sparse.diags_array(self.mass) @ matrix).T.tocsr()
-        # A member's overlap has no more entries than the incidence matrix, nor than its dense form.
-        sizes = np.minimum(np.diff(self.offsets)[members] * self.n_clusters, matrix.nnz)
         for batch in np.split(members, np.flatnonzero(np.diff(np.cumsum(sizes) // DENSE_CELLS)) + 1):
-            yield batch, by_cluster[np.flatnonzero(np.isin(self.member_of_cluster, batch))] @ matrix
+            yield batch, by_cluster[self.offsets[batch[0]] : self.offsets[batch[-1] + 1]] @ matrix
 
 
 def _first_identical(table: Ints, offsets: Ints, first_atom: Ints) -> Ints:

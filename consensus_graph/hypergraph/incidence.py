@@ -178,22 +178,15 @@ class Incidence:
         roots = kernels.join_columns(self.rows, self.n_columns)
         return renumber(roots[self.rows.indices[self.rows.indptr[:-1]]])
 
-    def best(
-        self,
-        table: Any,
-        bias: Floats | None = None,
-        bias_scale: Floats | None = None,
-        avoid: Ints | None = None,
-    ) -> tuple[Ints, Floats]:
-        """For each row, the first group with the highest F @ table.T + bias_scale·bias, and that score.
+    def best(self, table: Any, bias: Floats | None = None, avoid: Ints | None = None) -> tuple[Ints, Floats]:
+        """For each row, the first group with the highest F @ table.T + bias, and that score.
 
-        A sparse table is in CSR form, without negative entries. `bias_scale` is positive, and `avoid`
-        names a group that each row may not choose. Scores have single precision.
+        A sparse table is in CSR form, without negative entries. `avoid` names a group that each row
+        may not choose. Scores have single precision.
         """
         n_groups = table.shape[0]
         bias = np.zeros(n_groups) if bias is None else bias
         contest = kernels.Contest(
-            frozen(np.empty(0) if bias_scale is None else np.maximum(bias_scale, 1e-30), float),
             frozen(np.empty(0) if avoid is None else avoid, np.int64),
             np.zeros(self.n_rows, np.int64),
             np.zeros(self.n_rows),

@@ -99,9 +99,8 @@ def count_pairs(rows: Rows, mass: Floats, upper: Floats, start: int, stop: int) 
 
 
 class Contest(NamedTuple):
-    """The arguments and results of `Incidence.best`. The first two are empty if they are not used."""
+    """The arguments and results of `Incidence.best`. `avoid` is empty if it is not used."""
 
-    bias_scale: Floats
     avoid: Ints
     best: Ints
     top: Floats
@@ -110,14 +109,14 @@ class Contest(NamedTuple):
 @kernel
 def best_of_dense(rows: Rows, packed: Floats, bias: Floats, contest: Contest, start: int, stop: int) -> None:
     n_blocks, n_columns, _ = packed.shape
-    bias_scale, avoid, best, top = contest
+    avoid, best, top = contest
     veto = np.zeros((SINGLES, SINGLES), np.float32)
     for lane in range(SINGLES):
         veto[lane, lane] = -np.inf
     for tile in range(start, stop, TILE):
         for block in range(n_blocks):
             for row in range(tile, min(tile + TILE, stop)):
-                total = times(load(bias, block), bias_scale[row] if len(bias_scale) else 1.0)
+                total = load(bias, block)
                 if len(avoid) and avoid[row] // SINGLES == block:
                     total = add(total, load(veto, avoid[row] % SINGLES))
                 for at in range(rows.indptr[row], rows.indptr[row + 1]):
@@ -132,7 +131,7 @@ def best_of_dense(rows: Rows, packed: Floats, bias: Floats, contest: Contest, st
 @kernel
 def best_of_sparse(rows: Rows, table: Rows, bias: Floats, contest: Contest, start: int, stop: int) -> None:
     """As `best_of_dense`, for a table without negative entries: only groups that score are visited."""
-    bias_scale, avoid, best, top = contest
+    avoid, best, top = contest
     scores, touched = np.zeros(len(bias)), np.empty(len(bias) + 1, np.uint32)
     fallback = np.argmax(bias)
     for row in range(start, stop):
@@ -145,10 +144,10 @@ def best_of_sparse(rows: Rows, table: Rows, bias: Floats, contest: Contest, star
                 before = scores[group]
                 scores[group] += value * entry(table.values, cell)
                 n_touched += before == 0 and scores[group] > 0
-        scale, avoided = bias_scale[row] if len(bias_scale) else 1.0, avoid[row] if len(avoid) else -1
-        best[row], top[row] = fallback, scale * bias[fallback] if fallback != avoided else -np.inf
+        avoided = avoid[row] if len(avoid) else -1
+        best[row], top[row] = fallback, bias[fallback] if fallback != avoided else -np.inf
         for group in touched[:n_touched]:
-            score, scores[group] = scores[group] + scale * bias[group], 0.0
+            score, scores[group] = scores[group] + bias[group], 0.0
             if group != avoided and (score > top[row] or (score == top[row] and group < best[row])):
                 best[row], top[row] = group, score
 

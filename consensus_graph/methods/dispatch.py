@@ -14,7 +14,7 @@ from ..metrics.formulas import as_measure
 from ..partitioners import PartitionerLike
 from ..support.arrays import renumber, size_ranks, spread
 from ..support.checks import check_count, warn
-from ..support.seeds import Seed, as_generator
+from ..support.seeds import Seed, detached_generator
 from ..support.threads import threads
 from .auto import Auto
 from .base import GraphMethod, Method, Solution
@@ -65,7 +65,7 @@ def consensus(
     >>> consensus(labels, 2, random_state=0).labels
     array([1, 1, 0, 0, 0])
     """
-    methods, rng = _methods(method, partitioner), as_generator(random_state)
+    methods, rng = _methods(method, partitioner), detached_generator(random_state)
     if select_by is not None and not isinstance(method, list | tuple):
         raise ValueError("select_by chooses between methods. Pass a list of methods, or leave it out.")
     measure = as_measure("nmi" if select_by is None else select_by)

@@ -12,7 +12,7 @@ from ..graphs.coarsening import similar_groups
 from ..graphs.refinement import refine
 from ..support.arrays import Ints, renumber, size_ranks, spread
 from ..support.checks import check_count, check_positive, warn
-from ..support.seeds import Seed, as_generator
+from ..support.seeds import Seed, detached_generator
 
 # Grouping compares every incidence with every group; this many comparisons take about a second.
 _GROUPING_STEPS = 6e9
@@ -72,7 +72,7 @@ class Backend(ABC):
                 f"n_clusters={n_clusters} is more than the {graph.n_rows:,} vertices to be clustered."
             )
         compact = graph.at_atoms()
-        labels = renumber(self.cut(compact, n_clusters, as_generator(random_state)).labels)
+        labels = renumber(self.cut(compact, n_clusters, detached_generator(random_state)).labels)
         labels = size_ranks(labels, compact.vertex_weight * (np.arange(len(labels)) < compact.n_rows))[labels]
         if n_clusters is not None and (found := labels[: compact.n_rows].max() + 1) < n_clusters:
             warn(f"{self.name} found {found} clusters, fewer than the {n_clusters} asked for.")

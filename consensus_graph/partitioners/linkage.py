@@ -9,7 +9,7 @@ from ..graphs import WeightedGraph
 from ..graphs.agglomeration import LINKAGES, Merges, agglomerate
 from ..support.arrays import Floats, Ints, spread
 from ..support.checks import check_choice
-from ..support.seeds import Seed, as_generator
+from ..support.seeds import Seed, detached_generator
 from .base import Cut, EdgeBackend
 
 
@@ -38,7 +38,7 @@ class Linkage(EdgeBackend):
         above 1 are scaled down to it.
         """
         compact = graph.at_atoms()
-        coarse, groups = self._coarsen(compact.row_side(), None, as_generator(random_state))
+        coarse, groups = self._coarsen(compact.row_side(), None, detached_generator(random_state))
         groups = np.arange(compact.n_rows) if groups is None else groups
         if graph.origin is not None and compact is not graph:
             groups = spread(groups, graph.origin.ensemble.atoms.of_sample, -1)

@@ -14,6 +14,7 @@ from ..support.kmeans import KMeansFit, kmeans, spread_centres
 from .base import Backend
 
 _ROUNDED_ROWS = 8000
+_SEEDING_STEPS = 4e8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,8 @@ class Spectral(Backend):
     ----------
     n_init : int
         The number of k-means starts. The first is at the most independent rows, which finds small
-        clusters, and the rest are k-means++. The start with the best normalised cut is kept.
+        clusters, and the rest are k-means++. The start with the best normalised cut is kept. Past
+        about 150 clusters, k-means++ costs too much and is left out.
     """
 
     name: ClassVar[str] = "spectral"
@@ -43,7 +45,7 @@ class Spectral(Backend):
             return self._round(points, side.vertex_weight, side.degrees, n_clusters, rng).labels
 
         table = cluster_embedding(side, n_clusters, rng)
-        rows, factor = coreset(side.incidence, side.vertex_weight, max(_ROUNDED_ROWS, 40 * n_clusters), rng)
+        rows, factor = coreset(side.incidence, side.vertex_weight, max(_ROUNDED_ROWS, 20 * n_clusters), rng)
         core = side.incidence if len(rows) == side.n_rows else side.incidence.take(rows)
         strength = core.dot(side.weight * side.volume)
         points = ratio(core.dot(table), strength[:, None])
@@ -65,7 +67,8 @@ class Spectral(Backend):
             return float(ratio(np.square(sums).sum(axis=0), totals(fit.labels, degrees)).sum())
 
         starts = [directions[_independent_rows(points, n_clusters)]]
-        starts += [spread_centres(directions, mass, n_clusters, rng) for _ in range(self.n_init - 1)]
+        n_further = min(self.n_init - 1, int(_SEEDING_STEPS / points.size / n_clusters))
+        starts += [spread_centres(directions, mass, n_clusters, rng) for _ in range(n_further)]
         return max((kmeans(directions, mass, start) for start in starts), key=association)
 
 
@@ -81,6 +84,6 @@ def _independent_rows(points: Floats, n_rows: int) -> Ints:
         pivots[step] = remaining.argmax()
         row = points[pivots[step]]
         basis[step] = _unit_rows((row - basis.T @ (basis @ row))[None])
-        remaining -= np.einsum("ij,j->i", points, basis[step]) ** 2
+        remaining -= (points @ basis[step]) ** 2
         remaining[pivots[step]] = -np.inf
     return pivots

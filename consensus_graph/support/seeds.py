@@ -27,6 +27,15 @@ def draw_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(1, 2**31 - 1))
 
 
+def detached_generator(random_state: Seed) -> np.random.Generator:
+    """A generator that does not replay the seed's own stream.
+
+    Simulated data often comes from the same seed, and rows sampled with the very numbers that
+    drew their classes would all be of one class.
+    """
+    return np.random.default_rng(as_generator(random_state).integers(2**63, size=2))
+
+
 def call_seeded(function: Callable[..., Any], *args: Any, rng: np.random.Generator) -> Any:
     """Call a user's function, with an integer `random_state` if it has that parameter."""
     if "random_state" in inspect.signature(function).parameters:

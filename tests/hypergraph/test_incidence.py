@@ -44,14 +44,14 @@ def test_best_and_own(case, n_groups, density, dense_cells, monkeypatch):
     monkeypatch.setattr(incidence, "DENSE_CELLS", dense_cells)
     matrix, dense, rng = case
     table = sparse.csr_array(rng.random((n_groups, 54)) * (rng.random((n_groups, 54)) < density))
-    bias, scale, rows = -rng.random(n_groups), 0.1 + rng.random(700), np.arange(700)
-    scores = dense @ table.toarray().T + np.outer(scale, bias)
-    best, top = matrix.best(table, bias, scale)
+    bias, rows = -rng.random(n_groups), np.arange(700)
+    scores = dense @ table.toarray().T + bias
+    best, top = matrix.best(table, bias)
     np.testing.assert_allclose([top, scores[rows, best]], [scores.max(axis=1)] * 2, atol=1e-5)
     np.testing.assert_allclose(matrix.own(table, best), (dense @ table.toarray().T)[rows, best])
     scores[rows, best] = -np.inf
     np.testing.assert_allclose(
-        matrix.best(table.toarray(), bias, scale, avoid=best)[1], scores.max(axis=1), atol=1e-5
+        matrix.best(table.toarray(), bias, avoid=best)[1], scores.max(axis=1), atol=1e-5
     )
 
 

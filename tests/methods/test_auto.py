@@ -5,7 +5,7 @@ from scipy.special import gammaln
 import consensus_graph as cg
 from consensus_graph.graphs.agglomeration import agglomerate
 from consensus_graph.methods.auto.posterior import Posterior
-from consensus_graph.methods.auto.trees import Tree, modularity
+from consensus_graph.methods.auto.trees import Tree, category_utility, modularity, plain_tree
 from tests import oracles
 from tests.planted import REGIMES, kmeans_runs, noisy_copies
 
@@ -98,6 +98,21 @@ def test_differences_in_evidence_are_those_of_the_dirichlet_multinomial():
     splits = [np.arange(atoms.n_atoms) % count for count in (1, 2, 5)]
     ours = [Posterior(atoms, np.eye(split.max() + 1)[split], np.full(4, 3.0)).evidence for split in splits]
     np.testing.assert_allclose(np.diff(ours), np.diff([exact(atoms.to_samples(split)) for split in splits]))
+
+
+def test_the_category_utility_of_every_cut_matches_its_definition():
+    atoms = cg.Hypergraph.from_labels(oracles.random_labels(0, 25)).atoms
+    labels = atoms.to_samples(atoms.table)
+    tree, shares = plain_tree(atoms, np.arange(atoms.n_atoms)), oracles.coassociation(labels)
+    blocks = [oracles.together(atoms.to_samples(tree.cut(k))) for k in range(1, atoms.n_atoms + 1)]
+    expected = [(shares * block / block.sum(axis=0)).sum() / 25 - shares.mean() for block in blocks]
+    np.testing.assert_allclose(category_utility(atoms, tree), expected, atol=1e-12)
+
+
+def test_a_seed_shared_with_the_simulation_does_not_bias_the_sample():
+    labels, truth = noisy_copies(20_000, 20, 10, seed=0)
+    result = cg.consensus(np.column_stack([np.arange(20_000), labels]), random_state=0)
+    assert ari(result.labels, truth) > 0.99
 
 
 def test_the_modularity_of_every_cut_matches_its_definition():

@@ -16,8 +16,17 @@ from ..base import Method, Solution
 from ..eac import EAC
 from ..likelihood import polished, surprise
 from .kinds import find_kinds, fine_groups, typical_k, within
-from .structure import ENOUGH_MEMBERS, are_independent
-from .trees import Tree, information, links, modularity, plain_tree, reliable_weight, steady_tree
+from .structure import ENOUGH_MEMBERS, are_independent, structure_of
+from .trees import (
+    Tree,
+    category_utility,
+    links,
+    modularity,
+    plain_tree,
+    reliable_weight,
+    steady_tree,
+    tight_groups,
+)
 
 _FINE_GROUPS = 400
 # The steady tree is trusted unless the plain one scores this much better.
@@ -61,7 +70,12 @@ class Auto(Method):
             return _cut_classes(atoms, pieces, int(pieces.max()) + 1, choices)
         n_groups = max(_FINE_GROUPS, 3 * (choices[-1] if choices else typical_k(atoms)))
         groups = within(pieces, fine_groups(atoms, n_groups, rng))
-        return _cut_continuum(atoms, groups, groups if found is None else found.kinds, choices)
+        if found is None:
+            found = structure_of(atoms, within(pieces, polished(atoms, tight_groups(atoms, groups))))
+            if found.are_classes and found.kinds.max() + 1 >= (n_wanted or 0):
+                return _cut_classes(atoms, found.kinds, found.n_distinct, choices)
+            return _cut_continuum(atoms, groups, groups, choices)
+        return _cut_continuum(atoms, groups, found.kinds, choices)
 
 
 def _cut_classes(
@@ -71,10 +85,10 @@ def _cut_classes(
         plain_tree(atoms, kinds),
         np.array(choices or range(1, min(n_distinct + 3, atoms.n_atoms) + 1)),
     )
-    # Each cluster pays for one more parameter, and those past the distinct kinds earn nothing.
-    price = np.log1p(len(atoms.of_sample)) / len(atoms.of_sample) / 100
-    earned = information(atoms, tree, np.minimum(counts, n_distinct))
-    scores = _series(earned - price * counts, counts, "information")
+    # Clusters past the distinct kinds earn nothing, and each costs a hundredth of a label.
+    price = 0.01 / len(atoms.of_sample) / atoms.n_members
+    earned = category_utility(atoms, tree)[np.minimum(counts, n_distinct) - 1]
+    scores = _series(earned - price * counts, counts, "category_utility")
     n_clusters = int(scores.idxmax())
     return Solution(_topped_up(atoms, tree.cut(n_clusters), n_clusters)), scores
 

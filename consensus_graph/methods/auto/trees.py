@@ -8,9 +8,7 @@ from scipy import sparse
 from ...graphs.agglomeration import Merges, agglomerate
 from ...graphs.entropy import uncertainty
 from ...graphs.factored import atom_graph
-from ...hypergraph import Atoms, indicator
-from ...metrics.formulas import mutual_information
-from ...metrics.sums import sums_against
+from ...hypergraph import Atoms
 from ...support.arrays import Floats, Ints, totals
 
 _JUDGES = 40
@@ -47,23 +45,35 @@ def steady_tree(atoms: Atoms, groups: Ints, weight: Floats) -> Tree:
     return _tree(atoms, groups, links(atoms, groups, weight * fineness[atoms.member_of_cluster] ** 2))
 
 
+def tight_groups(atoms: Atoms, groups: Ints) -> Ints:
+    """Join groups while they are a quarter as alike as a typical group is within: kinds, without a model."""
+    adjacency, mass = links(atoms, groups, atoms.cluster_weight), totals(groups, atoms.mass)
+    merges = agglomerate(adjacency, mass)
+    typical = np.average(adjacency.diagonal() / mass**2, weights=mass)
+    return merges.cut(int((merges.similarity < typical / 4).sum()) + 1)[groups]
+
+
 def modularity(tree: Tree, adjacency: sparse.csr_array) -> Floats:
     """The modularity of every cut, from one cluster up, in the graph between the tree's groups."""
-    edges, degrees = adjacency.tocoo(), adjacency.sum(axis=1) / adjacency.sum()
-    inside = np.bincount(
-        tree.merges.joined_at(edges.row, edges.col), edges.data / edges.data.sum(), len(degrees)
-    )
-    left, right = tree.merges.sides(degrees)
-    return np.cumsum(inside - np.append(np.square(degrees).sum(), 2 * left * right))[::-1]
+    degrees = adjacency.sum(axis=1) / adjacency.sum()
+    left, right, _ = tree.merges.below(degrees)
+    by_chance = np.append(np.square(degrees).sum(), 2 * left * right)
+    return np.cumsum(_weight_by_merge(tree, adjacency) / adjacency.sum() - by_chance)[::-1]
 
 
-def information(atoms: Atoms, tree: Tree, n_clusters: Ints) -> Floats:
-    """What the cuts into the given numbers of clusters say about a sample's labels, in nats."""
-    counts = atoms.incidence.count(tree.groups, atoms.mass)
-    all_sums = (sums_against(indicator(tree.merges.cut(k)) @ counts, atoms) for k in n_clusters)
-    return (
-        np.array([atoms.member_weight @ (sums.total * mutual_information(sums)) for sums in all_sums])
-        / atoms.mass.sum()
+def category_utility(atoms: Atoms, tree: Tree) -> Floats:
+    """For every cut, from one cluster up, how much more often a label is guessed right given the cluster."""
+    adjacency, mass = links(atoms, tree.groups, atoms.cluster_weight), totals(tree.groups, atoms.mass)
+    inside = tree.merges.below(adjacency.diagonal(), _weight_by_merge(tree, adjacency)[1:])
+    left, right, both = inside / tree.merges.below(mass)
+    return np.append(0, np.cumsum((left + right - both)[::-1])) / mass.sum() / atoms.n_members
+
+
+def _weight_by_merge(tree: Tree, adjacency: sparse.csr_array) -> Floats:
+    """The weight inside the groups, and then the weight that each merge brings inside."""
+    edges = adjacency.tocoo()
+    return np.asarray(
+        np.bincount(tree.merges.joined_at(edges.row, edges.col), edges.data, adjacency.shape[0]), float
     )
 
 

@@ -1,0 +1,155 @@
+"""Every feature on awkward ensembles, under a 6 GB cap, and growth at ten times the usual size."""
+
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import consensus_graph as cg
+from tests.benchmarks.common import isolated, parser, print_table
+from tests.planted import noisy_copies, with_gaps
+
+ari = cg.metrics.adjusted_rand
+
+
+def with_singletons():
+    labels, truth = noisy_copies(50_000, 20, 10)
+    return np.column_stack([np.arange(50_000), labels]), truth
+
+
+def mostly_missing():
+    labels, truth = noisy_copies(50_000, 100, 10)
+    return with_gaps(labels, 0.9), truth
+
+
+def disjoint():
+    """Members never share a sample, so their own clusters are all that can be known."""
+    truth = np.arange(50_000) % 100
+    return np.where((truth // 5)[:, None] == np.arange(20), truth[:, None], -1), truth
+
+
+def one_large_class():
+    rng = np.random.default_rng(0)
+    truth = np.where(rng.random(50_000) < 0.99, 0, rng.integers(1, 5, 50_000))
+    return np.where(
+        rng.random((50_000, 20)) < 0.05, rng.integers(5, size=(50_000, 20)), truth[:, None]
+    ), truth
+
+
+def huge_labels():
+    labels, truth = noisy_copies(50_000, 20, 10)
+    return 2**63 - 1 - labels.astype(np.int64), truth
+
+
+def extreme_weights():
+    """The heaviest members are the same partition at heart, so the truth stays within reach."""
+    labels, truth = noisy_copies(50_000, 20, 10, noise=0.02)
+    weight = 10 ** np.random.default_rng(0).uniform(-9, 9, 50_000)
+    return cg.Hypergraph.from_labels(
+        labels, partition_weight=np.geomspace(1e-9, 1e9, 20), sample_weight=weight
+    ), truth
+
+
+SHAPES = {
+    "3,000 members": partial(noisy_copies, 1500, 3000, 5),
+    "400 clusters": partial(noisy_copies, 20_000, 20, 400),
+    "100 × 1,000": partial(noisy_copies, 30_000, 100, 1000),
+    "singletons": with_singletons,
+    "90% missing": mostly_missing,
+    "disjoint": disjoint,
+    "99% class": one_large_class,
+    "near 2⁶³": huge_labels,
+    "weights": extreme_weights,
+}
+GROWTH = {
+    "usual": partial(noisy_copies, 50_000, 20, 10),
+    "10 × samples": partial(noisy_copies, 500_000, 20, 10),
+    "10 × members": partial(noisy_copies, 50_000, 200, 10),
+    "10 × clusters": partial(noisy_copies, 50_000, 20, 100),
+}
+
+
+def combine(labels, truth, *, choose_k=False, **options):
+    result = cg.consensus(labels, None if choose_k else truth.max() + 1, random_state=0, **options)
+    assert len(result.confidence) == len(truth)
+    return f"{ari(result.labels, truth):.2f}"
+
+
+def explain(labels, truth):
+    result = cg.consensus(labels, truth.max() + 1, random_state=0)
+    assert len(result.agreement) + len(result.clusters) + len(result.composition)
+    return f"{ari(result.predict(result.ensemble.to_frame()), truth):.2f}"
+
+
+def report(labels, truth):
+    with tempfile.TemporaryDirectory() as folder:
+        cg.plot.report(cg.consensus(labels, truth.max() + 1, random_state=0), Path(folder, "report.html"))
+
+
+def export(build, name, labels, truth, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        build(labels).write(Path(folder, name), **options)
+
+
+def pairwise(labels, truth):
+    cg.metrics.pairwise(labels)
+
+
+FEATURES = {
+    "auto, no k": partial(combine, choose_k=True),
+    **{name: partial(combine, method=name) for name in cg.METHODS},
+    **{
+        f"{method}/{backend}": partial(combine, method=method, partitioner=backend)
+        for method, backend in [
+            ("cspa", "metis"),
+            ("hbgf", "metis"),
+            ("cspa", "leiden"),
+            ("hbgf", "leiden"),
+            ("mcla", "linkage"),
+            ("hgpa", "kahypar"),
+        ]
+    },
+    "explain, predict": explain,
+    "metrics.pairwise": pairwise,
+    "report": report,
+    "export, neighbours": partial(export, cg.coassociation_graph, "graph.graphml", neighbours=3),
+    "export, clusters": partial(export, cg.cluster_graph, "graph.gexf"),
+}
+
+
+def attempt(feature, labels, truth):
+    start = time.perf_counter()
+    try:
+        outcome = FEATURES[feature](labels, truth)
+    except cg.TooLargeError:
+        outcome = "refused"
+    except Exception as error:
+        outcome = f"FAILED {error!r:.80}"
+    return f"{time.perf_counter() - start:.1f} s" + (f", {outcome}" if outcome else "")
+
+
+def rows(shapes, features, seconds):
+    inputs = {name: make() for name, make in shapes.items()}
+    for feature in features:
+        # Compile and import once, before the forks.
+        attempt(feature, *noisy_copies(200, 5, 3))
+        outcomes = [
+            isolated(attempt, feature, *data, start="fork", cap_gb=6, seconds=seconds)
+            for data in inputs.values()
+        ]
+        peak = max((outcome[1] for outcome in outcomes if outcome), default=0)
+        yield [feature, *(outcome[0] if outcome else "too slow" for outcome in outcomes), f"{peak:.1f}"]
+
+
+if __name__ == "__main__":
+    tables = {"shapes": SHAPES, "growth": GROWTH}
+    arguments = parser(__doc__, tables)
+    arguments.add_argument("--features", nargs="+", default=list(FEATURES))
+    arguments.add_argument("--seconds", type=float, default=90)
+    options = arguments.parse_args()
+    for part in options.parts or tables:
+        print_table(
+            ["Time, ARI", *tables[part], "Peak GB"], rows(tables[part], options.features, options.seconds)
+        )
