@@ -13,6 +13,9 @@ N_PARTITIONS = 30
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
 
+_MOST_CLUSTERS = 60
+_ROWS_PER_CLUSTER = 50
+_FEW_ROWS = 250
 _PILOT_GRAPHS = 3
 # Along one unbroken line, each eigenvalue is up to four times the last. A gap must be wider.
 _CLEAR_GAP = 4.0
@@ -23,12 +26,14 @@ _DISCONNECTED = 2e-4
 def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     """The members' numbers of clusters, for a consensus that is to have one of those `wanted`.
 
-    Members that are finer than the consensus can follow classes of any shape.
+    Members that are finer than the consensus can follow classes of any shape, but clusters of a few
+    samples are mostly noise.
     """
-    fewest = min(wanted, default=2)
-    finest = min(math.isqrt(n_rows), 60, 5 * max(wanted) if wanted else 60)
-    most = max(finest, math.ceil(1.5 * max(wanted, default=2)))
-    return np.minimum(np.geomspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
+    fewest, most = 2, max(min(math.isqrt(n_rows), _MOST_CLUSTERS), 3)
+    if wanted:
+        finest = min(6 * max(wanted), n_rows // _ROWS_PER_CLUSTER, _MOST_CLUSTERS)
+        fewest, most = min(wanted), max(finest, math.ceil(4 * max(wanted) / 3))
+    return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
 def landmark_counts(
@@ -40,7 +45,7 @@ def landmark_counts(
     if a few trial graphs show such groups, some members look for them, and all do if they may be the answer.
     """
     counts = cluster_counts(n_rows, wanted)
-    if n_groups := _separate_groups(features, counts[-1], rng):
+    if n_groups := _separate_groups(features, max(counts[-1], cluster_counts(n_rows, ())[-1]), rng):
         is_answer = not wanted or n_groups in wanted
         counts = [n_groups] if is_answer else [n_groups] * (len(counts) // 3) + counts
     return counts
@@ -49,7 +54,7 @@ def landmark_counts(
 def landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
     """Many landmarks and few neighbours follow thin classes, and the opposite smooths over noise."""
     n_landmarks = [landmark_count(wish, most_clusters) for wish in (n_rows // 2, n_rows)]
-    return {"n_landmarks": n_landmarks, "n_neighbors": [3, 5, 7, 10]}
+    return {"n_landmarks": n_landmarks, "n_neighbors": [5, 8, 12] if n_rows < _FEW_ROWS else [3, 5, 8]}
 
 
 def network_parameters() -> dict[str, Any]:
