@@ -34,7 +34,8 @@ def make_cuboids(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
     rng, sizes = as_generator(random_state), _sizes(n_samples, [2, 2, 2, 1])
     lows = [(0, 0.75, 0.75), (0.75, 0, 0), (0, 0, 0), (0.4, 0.4, 0.4)]
     highs = [(1, 1, 1), (1, 0.25, 1), (0.25, 1, 0.25), (0.6, 0.6, 0.6)]
-    return _stack(*(rng.uniform(*box, (size, 3)) for *box, size in zip(lows, highs, sizes, strict=True)))
+    boxes = zip(lows, highs, sizes, strict=True)
+    return _stack(*(rng.uniform(low, high, (size, 3)) for low, high, size in boxes))
 
 
 def make_shapes(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:

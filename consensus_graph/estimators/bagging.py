@@ -184,6 +184,7 @@ class _Average:
 def _least_squares(ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Floats:
     ensemble = ensemble if ensemble.memberships is None else ensemble.unmerged()
     solution = LeastSquares(n_init=3).solve(ensemble, n_clusters, rng)
+    assert solution.membership is not None
     return ensemble.atoms.to_samples(solution.membership, fill=0)
 
 

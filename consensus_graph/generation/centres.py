@@ -79,7 +79,7 @@ def _move_points(points: Floats, copies: Floats, labels: Ints, centres: Floats) 
                 for axis in range(points.shape[1]):
                     distance += (points[point, axis] - centres[cluster, axis]) ** 2
                 costs[cluster] = distance * size[cluster] / (size[cluster] + (-1 if cluster == own else 1))
-            target = np.argmin(costs)
+            target = int(np.argmin(costs))
             if target != own and size[own] > copies[point]:
                 _transfer(points[point], -copies[point], own, size, sums, centres)
                 _transfer(points[point], copies[point], target, size, sums, centres)

@@ -19,10 +19,10 @@ _LARGEST = 1e100
 def check_features(X: Any) -> Features:
     """An array, a data frame or a sparse matrix as finite doubles, of shape (n_samples, n_features)."""
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     is_ready = type(X) is np.ndarray and X.dtype.kind in "fiub" and X.ndim == 2 and X.size > 0
     features = np.ascontiguousarray(X, float) if is_ready else _converted(X)
-    values = features.data if sparse.issparse(features) else features
+    values = features if isinstance(features, np.ndarray) else features.data
     largest = np.maximum(-values.min(initial=0), values.max(initial=0))
     if not np.isfinite(largest):
         _refuse_non_finite(features, X)

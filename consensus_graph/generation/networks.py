@@ -49,7 +49,7 @@ def is_network(X: Any, bases: list[Any]) -> bool:
     """Whether X is a graph object, or a matrix that the bases or its symmetry show to be an adjacency."""
     if isinstance(X, WeightedGraph) or _is_from("networkx", X) or _is_from("igraph", X):
         return True
-    shape = getattr(X, "shape", ())
+    shape: Any = getattr(X, "shape", ())
     is_square = len(shape) == 2 and shape[0] == shape[1] > 1
     if partitioners := list(filter(_is_partitioner, bases)):
         if not is_square:
@@ -80,7 +80,7 @@ def as_network(X: Any) -> WeightedGraph:
     elif _is_from("igraph", X):
         names = X.vs["name"] if "name" in X.vs.attributes() else list(range(X.vcount()))
         weights = X.es["weight"] if X.is_weighted() else [1] * X.ecount()
-        edges = [(*ends, 1 if w is None else w) for ends, w in zip(X.get_edgelist(), weights, strict=True)]
+        edges = [(u, v, 1 if w is None else w) for (u, v), w in zip(X.get_edgelist(), weights, strict=True)]
     else:
         return WeightedGraph.from_adjacency(X)
     source, target, weight = np.array(edges, dtype=float).reshape(-1, 3).T

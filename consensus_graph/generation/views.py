@@ -109,4 +109,4 @@ def _count(name: str, amount: Any, total: int) -> int:
     most = total if isinstance(amount, Integral) else 1
     if isinstance(amount, bool) or not isinstance(amount, Real) or not 0 < float(amount) <= most:
         raise ValueError(f"{name} must be a share from 0 to 1, or a count up to {total:,}, not {amount!r}.")
-    return int(amount) if isinstance(amount, Integral) else max(1, math.floor(amount * total + 1e-9))
+    return int(amount) if isinstance(amount, Integral) else max(1, math.floor(float(amount) * total + 1e-9))

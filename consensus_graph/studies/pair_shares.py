@@ -38,9 +38,11 @@ def _words(plane: np.ndarray) -> Ints:
     return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
 
 
-@intrinsic
-def _count_ones(typer: Any, word: Any) -> Any:
+def _population_count(typer: Any, word: Any) -> Any:
     return types.int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+_count_ones: Any = intrinsic(_population_count)
 
 
 @kernel
