@@ -1,6 +1,7 @@
 """From features or a network to a consensus, in one estimator."""
 
 from collections.abc import Iterable, Mapping
+from statistics import median_high
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +25,7 @@ class ConsensusClustering(Clusterer):
     Parameters
     ----------
     n_clusters : int, or a range or list to choose from, optional
-        By default it is chosen.
+        By default it is chosen; for a network, as the median of the members'.
     member_clusters : int or list of int, optional
         The members' numbers of clusters. By default they spread from `n_clusters` upwards.
     base, n_partitions, parameters, features, projection, n_dimensions, subsample, bootstrap, on_error
@@ -106,8 +107,12 @@ class ConsensusClustering(Clusterer):
         members = plan.fit(data, rng, n_jobs=self.n_jobs, progress=title, keep_models=not is_network)
         self._members = None if is_network else members
         self.ensemble_ = members.to_hypergraph(names)
+        n_clusters: Any = plan.wanted or None
+        if is_network and n_clusters is None and self.method == "auto":
+            # Each run on a network is an estimate of k, which members of features are not.
+            n_clusters = median_high(len(names) for names in self.ensemble_.cluster_names) or None
         self.result_ = result = consensus(
-            self.ensemble_, plan.wanted or None, **combining, random_state=rng, n_jobs=self.n_jobs
+            self.ensemble_, n_clusters, **combining, random_state=rng, n_jobs=self.n_jobs
         )
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.n_clusters
         return self
