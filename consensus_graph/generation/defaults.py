@@ -59,7 +59,7 @@ def landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
 
 def network_parameters() -> dict[str, Any]:
     """Leiden's resolutions. Higher ones find small communities, but shatter weak ones."""
-    return {"resolution": np.geomspace(0.8, 1.25, 10).round(2).tolist()}
+    return {"resolution": np.geomspace(1, 1.2, 10).round(2).tolist()}
 
 
 def _separate_groups(features: Features, most: int, rng: np.random.Generator) -> int | None:
