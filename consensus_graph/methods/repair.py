@@ -29,8 +29,15 @@ def with_k(atoms: Atoms, labels: Ints, n_clusters: int | None, rng: np.random.Ge
         return labels
     if n_found > n_clusters:
         return filled(atoms, np.where(size_ranks(labels, atoms.mass)[labels] < n_clusters, labels, -1))
-    shuffled = rng.permutation(len(labels))
-    spare = np.delete(shuffled, np.unique(labels[shuffled], return_index=True)[1])[: n_clusters - n_found]
+    return split_off(labels, rng.permutation(len(labels)), n_clusters)
+
+
+def split_off(labels: Ints, order: Ints, n_clusters: int) -> Ints:
+    """Give atoms clusters of their own, in the given order, until there are `n_clusters`. None is emptied."""
+    n_found, last_first = labels.max() + 1, order[::-1]
+    spare = np.delete(last_first, np.unique(labels[last_first], return_index=True)[1])[::-1][
+        : n_clusters - n_found
+    ]
     labels = labels.copy()
     labels[spare] = n_found + np.arange(len(spare))
     return labels

@@ -13,6 +13,7 @@ from ..graphs.refinement import refine
 from ..support.arrays import Ints, renumber, size_ranks, spread
 from ..support.checks import check_count, check_positive, warn
 from ..support.seeds import Seed, detached_generator
+from ..support.threads import threads
 
 # Grouping compares every incidence with every group; this many comparisons take about a second.
 _GROUPING_STEPS = 6e9
@@ -58,7 +59,12 @@ class Backend(ABC):
     takes_vertex_weights: ClassVar[bool] = True
 
     def partition(
-        self, graph: WeightedGraph, n_clusters: int | None = None, *, random_state: Seed = None
+        self,
+        graph: WeightedGraph,
+        n_clusters: int | None = None,
+        *,
+        random_state: Seed = None,
+        n_jobs: int | None = -1,
     ) -> Ints:
         """Label the vertices from 0, largest group first. A sample without any label gets -1."""
         if not isinstance(graph, WeightedGraph):
@@ -72,7 +78,8 @@ class Backend(ABC):
                 f"n_clusters={n_clusters} is more than the {graph.n_rows:,} vertices to be clustered."
             )
         compact = graph.at_atoms()
-        labels = renumber(self.cut(compact, n_clusters, detached_generator(random_state)).labels)
+        with threads(n_jobs):
+            labels = renumber(self.cut(compact, n_clusters, detached_generator(random_state)).labels)
         labels = size_ranks(labels, compact.vertex_weight * (np.arange(len(labels)) < compact.n_rows))[labels]
         if n_clusters is not None and (found := labels[: compact.n_rows].max() + 1) < n_clusters:
             warn(f"{self.name} found {found} clusters, fewer than the {n_clusters} asked for.")

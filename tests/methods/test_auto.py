@@ -27,6 +27,10 @@ def test_it_finds_the_planted_k(regime):
     assert result.n_clusters == result.k_scores.idxmax() == 8
 
 
+def test_a_handful_of_samples_is_not_left_as_one_cluster():
+    assert cg.consensus(oracles.LECTURE, random_state=0).labels.tolist() == [1, 1, 0, 0, 0]
+
+
 def test_runs_of_kmeans_are_cut_by_modularity():
     labels, truth = kmeans_runs(3000, 15, 6)
     result = cg.consensus(labels, random_state=0)

@@ -65,6 +65,12 @@ def test_least_squares_equals_or_beats_clues_best_of_50(case, hard):
     )
 
 
+def test_the_least_squares_objective_of_a_trivial_answer():
+    members = [np.eye(4)[column] for column in oracles.LECTURE.T]
+    expected = np.mean([squared_distance(np.eye(4)[[0, 0, 1, 2, 3]], member) for member in members])
+    assert cg.consensus(oracles.LECTURE, 4, method="least_squares").objective == pytest.approx(expected)
+
+
 def test_only_least_squares_reads_soft_memberships():
     sure, unsure = (
         np.array([[1, 0], [0, 1], [0, 1], [1, 0]]),

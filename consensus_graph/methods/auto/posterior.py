@@ -107,16 +107,19 @@ class Posterior:
         return current
 
     def _merged(self, n_wanted: int) -> Posterior | None:
-        """Each component is tried with the one that would explain it best."""
+        """Each component is tried with the larger one that would explain it best."""
         if self.n_components == 1:
             return None
         counts, responsibility = self.counts, self.responsibility
         fit = counts.T @ self._log_odds(0) / self.sizes[:, None] + np.log(self.sizes)
-        np.fill_diagonal(fit, -np.inf)
+        # Large components must not meet in a speck that each would gladly take in.
+        rank = np.argsort(np.argsort(self.sizes))
+        fit[rank[:, None] >= rank] = -np.inf
         partner = fit.argmax(axis=1)
         apart = self._evidence_of(counts, responsibility)
         gain = self._evidence_of(counts + counts[:, partner], responsibility + responsibility[:, partner])
         gain -= apart + apart[partner]
+        gain[rank.argmax()] = -np.inf
 
         profiles = ratio(
             counts + self._prior, self.atoms.member_sums(counts + self._prior)[self.atoms.member_of_cluster]

@@ -53,13 +53,12 @@ def structure_of(atoms: Atoms, kinds: Ints) -> Structure:
     return Structure(renumber(same_as)[kinds], bool(are_classes), int(stands.sum()))
 
 
-def are_independent(atoms: Atoms) -> bool:
-    """Whether no member leads the rest, and none of a few agrees with another beyond chance."""
-    for judge in range(0, atoms.n_members, -(-atoms.n_members // 8)):
-        agreement = as_measure("adjusted_rand")(sums_of_member(atoms, judge))
-        if (np.delete(agreement, judge) > 0.01).any():
-            return False
-    return bool(np.ptp(atoms.member_weight) < 1)
+def mutual_agreement(atoms: Atoms) -> float:
+    """The mean adjusted Rand index between members, from a few of them. Extra weight is agreement too."""
+    judges, share = range(0, atoms.n_members, -(-atoms.n_members // 8)), atoms.member_weight / atoms.n_members
+    indices = np.nan_to_num([as_measure("adjusted_rand")(sums_of_member(atoms, judge)) for judge in judges])
+    indices[range(len(judges)), judges] = np.nan
+    return float(np.nanmean(indices) + np.square(share).sum() - 1 / atoms.n_members)
 
 
 def _meet_by_chance(usual: Ints, weight: Floats) -> bool:

@@ -99,7 +99,9 @@ class SearchMethod(MedianMethod):
             yield filled(atoms, codes_for(self.init, ensemble).astype(np.int64)[atoms.sample])
             return
         yield (
-            Auto().solve(ensemble, n_clusters, rng) if n_clusters else Auto().choose(ensemble, None, rng)[0]
+            Auto().solve(ensemble, n_clusters, rng)
+            if n_clusters
+            else Auto().choose(ensemble, None, rng).solution
         ).labels
         graph = atom_graph(atoms, atoms.cluster_weight)
         groups = np.arange(atoms.n_atoms) if atoms.n_atoms <= 1000 else similar_groups(graph, 256, rng)
