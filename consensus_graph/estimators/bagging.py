@@ -19,8 +19,8 @@ from ..methods.least_squares import LeastSquares
 from ..methods.prediction import predict
 from ..metrics.matching import match_clusters
 from ..support.arrays import Floats, Ints, ratio, size_ranks
+from ..support.blas import one_blas_thread
 from ..support.checks import check_choice, check_count, warn
-from ..support.parallel import one_blas_thread
 from ..support.seeds import Seed, as_generator
 from .base import Clusterer
 

@@ -11,11 +11,11 @@ from scipy import linalg
 
 from ..hypergraph import Incidence, indicator
 from ..hypergraph.kernels import Rows
-from ..support.arrays import Floats, Ints, frozen, ratio, renumber
+from ..support.arrays import Floats, Ints, frozen, ratio, renumber, unit_rows
+from ..support.blas import one_blas_thread
 from ..support.checks import check_count
 from ..support.kmeans import kmeans, spread_centres
 from ..support.memory import require_dense
-from ..support.parallel import one_blas_thread
 from .features import Features, dense, merge_equal_rows
 from .nearest import nearest_landmarks
 
@@ -142,11 +142,7 @@ def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats, Floats]:
 
 def _round(embedding: Floats, volume: Floats, n_init: int, rng: np.random.Generator) -> Floats:
     """K-means on the landmarks' directions. A sample then joins the centre at the smallest angle."""
-    directions, n_clusters = _unit_rows(embedding), embedding.shape[1]
+    directions, n_clusters = unit_rows(embedding), embedding.shape[1]
     starts = (spread_centres(directions, volume, n_clusters, rng) for _ in range(n_init))
     best = min((kmeans(directions, volume, start) for start in starts), key=lambda fit: fit.inertia)
-    return np.einsum("ca,la->cl", _unit_rows(best.centres), embedding)
-
-
-def _unit_rows(points: Floats) -> Floats:
-    return ratio(points, np.linalg.norm(points, axis=1, keepdims=True))
+    return np.einsum("ca,la->cl", unit_rows(best.centres), embedding)

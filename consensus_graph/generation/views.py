@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..support.arrays import Ints
+from ..support.blas import one_blas_thread
 from ..support.checks import check_choice, check_count
-from ..support.parallel import one_blas_thread
 from ..support.seeds import draw_seed
 from .bases import reseeded
 from .features import Features, dense

@@ -48,9 +48,8 @@ def uncertainty(atoms: Atoms, max_judges: int) -> Floats:
                 for at in judges[start:stop].tolist()
             )
 
-        entropy, seen = sum(
-            over_blocks(judge, len(judges), len(judges) * atoms.incidence.n_entries, atoms.n_clusters)
-        )
+        steps = len(judges) * atoms.incidence.n_entries
+        entropy, seen = np.sum(over_blocks(judge, len(judges), steps, atoms.n_clusters), axis=0)
     return np.maximum(ratio(entropy, seen), 0) / np.log(2)
 
 

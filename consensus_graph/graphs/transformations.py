@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph import Atoms, Incidence, as_hypergraph
-from ..support.arrays import Floats, ratio, totals
+from ..support.arrays import Floats, ratio
 from ..support.memory import require_dense, require_memory
 from .base import WeightedGraph
 from .explicit import ExplicitGraph, without_diagonal
@@ -62,7 +62,7 @@ def clique_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:
     compact, rows = ensemble.atoms, _rows(ensemble.atoms, atoms)
     count = compact.cluster_count
     weight = compact.cluster_weight * ratio(count, (count - 1) * compact.cluster_size)
-    squares = totals(compact.of_sample, compact.sample_mass**2) if atoms else 1.0
+    squares = compact.square_mass if atoms else 1.0
     return FactoredGraph(
         *(rows.mass, rows.incidence, rows.scale, weight),
         loop_excess=squares * rows.incidence.dot(weight),

@@ -68,7 +68,9 @@ class Atoms:
             first_sample = samples[first_atom]
         of_partition = np.full(len(partition_weight), -1)
         of_partition[used] = member_of_used
-        weight = np.bincount(member_of_used, partition_weight[used])
+        weight = np.bincount(
+            member_of_used, partition_weight[used] / 2.0 ** np.frexp(partition_weight.max())[1].clip(max=1023)
+        )
         mass = totals(of_sample, sample_mass)
         parts = (
             table,
@@ -99,6 +101,12 @@ class Atoms:
     def incidence(self) -> Incidence:
         """The incidence of atoms and clusters."""
         return Incidence.from_table(self.table, self.n_clusters)
+
+    @cached_property
+    def member_incidence(self) -> Incidence:
+        """Which members label each atom."""
+        members = self.member_of_cluster.astype(np.uint32)[self.incidence.rows.indices]
+        return Incidence(self.incidence.rows._replace(indices=frozen(members)), self.n_members)
 
     @property
     def is_complete(self) -> bool:
@@ -137,9 +145,13 @@ class Atoms:
         return frozen(self.incidence.transposed_dot(self.count.astype(float)))
 
     @cached_property
-    def typical_sample_mass(self) -> float:
-        """The mean mass of the samples, weighted by mass: 1 without sample weights."""
-        return float(np.square(self.sample_mass).sum() / self.sample_mass.sum())
+    def square_mass(self) -> Floats:
+        """For each atom, the weight of the pairs that its samples form with themselves."""
+        return totals(self.of_sample, self.sample_mass**2)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.sample_mass != 1).any())
 
     @cached_property
     def sample(self) -> Ints:

@@ -38,7 +38,9 @@ def table_from_partitions(partitions: Any, missing: Any) -> NamedTable:
     """From a dict or list with one partition per item."""
     names, items = named_items(partitions)
     columns = [_as_partition(item, name) for name, item in zip(names, items, strict=True)]
-    sample_names = _shared_names(columns, names, sort=all(map(_is_member_sets, items)))
+    sample_names = _positions(columns, items)
+    if sample_names is None:
+        sample_names = _shared_names(columns, names, sort=any(map(_is_member_sets, items)))
     _refuse_empty(len(sample_names), len(columns))
     aligned = (_align(column, sample_names) for column in columns)
     return NamedTable(encode_columns(aligned, names, missing), sample_names, names)
@@ -61,6 +63,27 @@ def named_items(partitions: Any) -> tuple[pd.Index, list[Any]]:
 def as_names(names: Iterable[Hashable]) -> pd.Index:
     """An index in which a tuple stays one name."""
     return pd.Index(names if isinstance(names, range | pd.Index) else list(names), tupleize_cols=False)
+
+
+def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
+    """One label per name. A mapping or Series is matched by name, and may name only some, or more."""
+    if isinstance(labels, Mapping):
+        labels = pd.Series(as_column(labels.values()), index=as_names(labels), dtype=object)
+    if isinstance(labels, pd.Series) and not labels.index.equals(names):
+        is_known, is_given = labels.index.isin(names), names.isin(labels.index)
+        is_unnamed = any(index.equals(pd.RangeIndex(len(names))) for index in (names, labels.index))
+        if is_known.all() or is_given.all():
+            labels = labels.astype(object).reindex(names)
+        elif is_known.any() or not is_unnamed:
+            raise ValueError(
+                f"{what} name {labels.index[~is_known].tolist()[0]!r}, which is unknown, and leave out "
+                f"{names[~is_given].tolist()[0]!r}. Use the same names, or pass a plain array in the same "
+                "order."
+            )
+    column = as_column(labels) if np.iterable(labels) else np.array(labels)
+    if column.shape != (len(names),):
+        raise ValueError(f"{what} have shape {column.shape}, but {len(names):,} labels are needed.")
+    return column
 
 
 def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> Floats:
@@ -162,6 +185,16 @@ def _as_partition(item: Any, name: Hashable) -> Any:
     return column
 
 
+def _positions(columns: list[Any], items: list[Any]) -> pd.Index | None:
+    """Beside a plain sequence, sets and mappings of whole numbers refer to its positions."""
+    lengths = {len(column) for column in columns if not isinstance(column, pd.Series)}
+    if len(lengths) != 1 or any(isinstance(item, pd.Series) for item in items):
+        return None
+    positions = pd.RangeIndex(lengths.pop())
+    named = (column.index for column in columns if isinstance(column, pd.Series))
+    return positions if all(index.is_unique and index.isin(positions).all() for index in named) else None
+
+
 def _shared_names(columns: list[Any], names: pd.Index, sort: bool) -> pd.Index:
     named = [
         (name, column.index)
@@ -175,6 +208,11 @@ def _shared_names(columns: list[Any], names: pd.Index, sort: bool) -> pd.Index:
                 twice = index[index.duplicated()].tolist()[0]
                 raise ValueError(
                     f"Partition {name!r} lists sample {twice!r} twice. Give each sample one label."
+                )
+            if {index.inferred_type, samples.inferred_type} == {"integer", "string"}:
+                raise ValueError(
+                    f"Of the partitions {named[0][0]!r} and {name!r}, one names its samples by numbers and "
+                    "the other by text, so none would match. Give them the same index."
                 )
         if len(named) < len(columns):
             raise ValueError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -16,14 +16,14 @@ from scipy import sparse
 from ..support.arrays import Floats, Ints, frozen
 from .atoms import Atoms
 from .coercion import NamedTable, as_names, as_weights, table_from_partitions, table_from_rows
-from .encoding import DEFAULT_MISSING
+from .encoding import DEFAULT_MISSING, Encoded
 from .incidence import Incidence
 from .soft import table_from_memberships
 from .views import Hyperedge, NamedSequence, Partition
 
 Weights = ArrayLike | Mapping[Any, float] | None
 
-# A weightless sample still needs a cluster, so it keeps this share of the lightest other weight.
+# So that no cluster is without mass, a weightless sample keeps this share of the lightest other weight.
 _NEGLIGIBLE = 1e-9
 
 
@@ -229,6 +229,16 @@ class Hypergraph:
         """The same ensemble, for methods that may part samples with equal labels."""
         return replace(self, atoms=self.atoms.unmerged())
 
+    def without_weightless(self) -> Hypergraph:
+        """The same ensemble, with samples of weight zero left unlabelled."""
+        if self.sample_weight.all():
+            return self
+        codes = np.where(self.sample_weight[:, None] > 0, self.labels, -1)
+        table = NamedTable(Encoded(codes, list(self.cluster_names)), self.sample_names, self.partition_names)
+        return self._build(
+            table, self.partition_weight, self.sample_weight, self.memberships, self.provenance
+        )
+
     def _partition(self, position: int) -> Partition:
         atoms = self.all_atoms
         labels = frozen(atoms.to_samples(atoms.labels_of(atoms.of_partition[position])))
@@ -265,7 +275,9 @@ def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:
         return labels
     if isinstance(labels, Mapping):
         return Hypergraph.from_partitions(labels, **given)
-    if isinstance(labels, list | tuple) and not all(item is None or np.isscalar(item) for item in labels):
+    if isinstance(labels, Iterable) and not isinstance(labels, str | bytes) and not hasattr(labels, "shape"):
+        labels = list(labels)
+    if isinstance(labels, list) and not all(item is None or np.isscalar(item) for item in labels):
         if all(isinstance(item, list | tuple) and not _holds_clusters(item) for item in labels):
             raise ValueError(
                 "A list of lists could hold samples or partitions. Use Hypergraph.from_labels if each "

@@ -1,6 +1,7 @@
 """Turn columns of labels of any kind into small integer codes."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ import pandas as pd
 from ..support.arrays import Ints
 
 DEFAULT_MISSING = (-1, "-1", "")
+
+# For labels that are looked up among known ones, and so need no checks.
+AS_GIVEN = (None,)
 
 
 class Encoded(NamedTuple):
@@ -55,7 +59,8 @@ def encode_column(column: Any, name: Hashable, missing: Any) -> tuple[Ints, pd.I
         codes, labels = categorical.codes, categorical.categories
     else:
         codes, labels = _factorize(column, name)
-        _refuse_measurements(labels, int((codes >= 0).sum()), name)
+        if missing is not AS_GIVEN:
+            _refuse_measurements(labels, int((codes >= 0).sum()), name)
     absent = _as_list(missing)
     if labels.dtype.kind in "iuf":
         is_missing = labels.isin([value for value in absent if isinstance(value, int | float | np.number)])
@@ -76,12 +81,17 @@ def as_column(labels: Iterable[Any]) -> np.ndarray:
         return np.where(np.ma.getmaskarray(labels), np.array(None), labels.data.astype(object))
     if hasattr(labels, "__array__"):
         return np.asarray(labels)
+    if isinstance(labels, list) and labels and set(map(type, labels)) == {int}:
+        with suppress(OverflowError):
+            return np.fromiter(labels, np.int64, len(labels))
     return np.fromiter(labels, dtype=object)
 
 
 def _factorize(column: Any, name: Hashable) -> tuple[Ints, pd.Index]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "US":
         column = column.astype(object)
+    elif column.dtype == np.float16:
+        column = column.astype(float)
     try:
         codes, labels = pd.factorize(column)
     except TypeError as error:
@@ -89,7 +99,7 @@ def _factorize(column: Any, name: Hashable) -> tuple[Ints, pd.Index]:
             f"Partition {name!r} holds a value that cannot be a label ({error}). Use numbers, strings or "
             "tuples."
         ) from None
-    return codes, pd.Index(labels, dtype=labels.dtype, tupleize_cols=False)
+    return codes, pd.Index(labels, dtype=object if labels.dtype == object else None, tupleize_cols=False)
 
 
 def _as_list(missing: Any) -> list[Any]:

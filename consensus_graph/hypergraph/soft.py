@@ -40,6 +40,8 @@ def table_from_memberships(memberships: Any) -> tuple[NamedTable, tuple[Floats, 
 
 
 def _checked(item: Any, name: Hashable) -> Floats:
+    if isinstance(item, pd.DataFrame) and item.columns.has_duplicates:
+        raise ValueError(f"Partition {name!r} has two clusters of the same name. Rename its columns.")
     matrix = np.array(item, dtype=float)
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(

@@ -68,7 +68,7 @@ class GraphMethod(Method):
     ----------
     partitioner : name, backend, object with a `partition` method, or function
     built : WeightedGraph, optional
-        This method's `graph` of the same ensemble, to be used again in place of building it.
+        This method's `graph` of the ensemble, which spares building it again.
     """
 
     partitioner: PartitionerLike = "spectral"
@@ -86,7 +86,10 @@ class GraphMethod(Method):
         return self.backend.needs_k
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
-        cut = self.backend.cut(self.built or self.graph(ensemble), n_clusters, rng)
+        origin = self.built.origin if self.built else None
+        is_built = origin is not None and np.array_equal(origin.ensemble.atoms.table, ensemble.atoms.table)
+        graph = self.built.at_atoms() if self.built and is_built else self.graph(ensemble)
+        cut = self.backend.cut(graph, n_clusters, rng)
         return Solution(self.to_atoms(ensemble, cut.labels), coarsening=cut.coarsening)
 
     def to_atoms(self, ensemble: Hypergraph, vertex_labels: Ints) -> Ints:

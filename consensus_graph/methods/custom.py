@@ -27,7 +27,6 @@ class CustomMethod(Method):
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         answer = call_seeded(self.function, ensemble, n_clusters, rng=rng)
-        labels = checked_labels(
-            getattr(answer, "labels", answer), ensemble.n_samples, f"The method {self.name!r}"
-        )
+        answer = getattr(answer, "labels", answer)
+        labels = checked_labels(answer, ensemble.sample_names, f"the method {self.name!r}")
         return Solution(labels[ensemble.atoms.sample])

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..hypergraph import DEFAULT_MISSING, Hypergraph, Weights, as_hypergraph
+from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, Weights, as_hypergraph
 from ..metrics import Measure, pairwise
 from ..metrics.formulas import as_measure
 from ..partitioners import PartitionerLike
@@ -19,6 +19,7 @@ from ..support.threads import threads
 from .auto import Auto
 from .base import GraphMethod, Method, Solution
 from .registry import MethodLike, as_method
+from .repair import filled
 from .result import ConsensusResult
 
 ClusterCount: TypeAlias = int | Iterable[int] | None
@@ -91,6 +92,8 @@ def consensus(
             f"{result.method} found {result.n_clusters} clusters, fewer than the {choices[0]} asked "
             f"for.{hint}"
         )
+    if choices is not None and result.n_clusters > choices[-1]:
+        warn(f"{result.method} found {result.n_clusters:,} clusters, more than the {choices[-1]} asked for.")
     return result
 
 
@@ -146,16 +149,30 @@ def _looks_transposed(ensemble: Hypergraph) -> bool:
 def _run(
     method: Method, ensemble: Hypergraph, choices: list[int] | None, rng: np.random.Generator
 ) -> ConsensusResult:
-    k_scores, solution = None, None
+    weighted, k_scores, solution = ensemble.without_weightless(), None, None
     n_clusters: Any = choices[0] if choices else None
     if (len(choices) > 1) if choices else method.needs_k:
-        solution, k_scores = Auto().choose(ensemble, choices, rng)
+        solution, k_scores = Auto().choose(weighted, choices, rng)
         n_clusters = int(k_scores.idxmax())
     if method.parts_atoms(ensemble):
-        ensemble = ensemble.unmerged()
+        ensemble, weighted = ensemble.unmerged(), weighted.unmerged()
     if solution is None or not isinstance(method, Auto):
-        solution = _solve(method, ensemble, n_clusters, rng)
+        solution = _solve(method, weighted, n_clusters, rng)
+    if not ensemble.sample_weight.all():
+        solution = _with_weightless(solution, weighted.atoms, ensemble.atoms)
     return ConsensusResult(ensemble, method, _largest_first(solution, ensemble), k_scores)
+
+
+def _with_weightless(solution: Solution, weighted: Atoms, atoms: Atoms) -> Solution:
+    """Samples of weight zero took no part, and now join the cluster that they most resemble."""
+    source = np.full(atoms.n_atoms, -1)
+    source[atoms.of_sample[weighted.sample]] = np.arange(weighted.n_atoms)
+    labels = filled(atoms, spread(solution.labels, source, -1))
+    membership = None
+    if solution.membership is not None:
+        used = solution.membership[:, np.unique(solution.labels)]
+        membership = np.where(source[:, None] >= 0, used[source], np.eye(used.shape[1])[labels])
+    return solution._replace(labels=labels, membership=membership, votes=None)
 
 
 def _solve(method: Method, ensemble: Hypergraph, n_clusters: Any, rng: np.random.Generator) -> Solution:

@@ -35,9 +35,8 @@ class OnFeatures(Method):
 
     @property
     def _k_parameter(self) -> str | None:
-        return next(
-            (name for name in ("n_clusters", "n_components") if name in self.clusterer.get_params()), None
-        )
+        settings = self.clusterer.get_params()
+        return next((name for name in ("n_clusters", "n_components") if settings.get(name) is not None), None)
 
     def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
         from sklearn.base import clone

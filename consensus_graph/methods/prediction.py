@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..hypergraph import Hypergraph, Incidence
 from ..hypergraph.coercion import table_from_partitions, table_from_rows
+from ..hypergraph.encoding import AS_GIVEN
 from ..hypergraph.hashing import distinct_rows
 from ..support.arrays import Ints, frozen, spread, totals
 from .likelihood import classifier
@@ -37,11 +38,13 @@ def predict(ensemble: Hypergraph, atom_labels: Ints, rows: Any) -> Ints:
 def _cluster_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
     if isinstance(rows, Hypergraph):
         rows = rows.to_frame()
+    if isinstance(rows, dict) and all(value is None or np.isscalar(value) for value in rows.values()):
+        rows = pd.Series(rows, dtype=object)
     if isinstance(rows, pd.Series):
         rows = rows.to_frame().T
     # Whatever the ensemble took for missing is simply not among its clusters.
     (codes, categories), _, names = (table_from_partitions if isinstance(rows, dict) else table_from_rows)(
-        rows, ()
+        rows, AS_GIVEN
     )
     columns = _columns(ensemble.partition_names, names, isinstance(rows, dict | pd.DataFrame), codes.shape)
     atoms = ensemble.atoms

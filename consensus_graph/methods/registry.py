@@ -48,6 +48,10 @@ def as_method(method: MethodLike, partitioner: PartitionerLike | None = None) ->
     """The method for a name, an instance or a function, with the given partitioner."""
     if isinstance(method, type):
         raise TypeError(f"method is the class {method.__name__}. Pass an instance: {method.__name__}().")
+    if hasattr(method, "fit_predict"):
+        raise TypeError(
+            f"{method!r} clusters features. Pass OnFeatures({method!r}) to run it on the co-association."
+        )
     if isinstance(method, Method):
         chosen = method
     elif callable(method):

@@ -93,7 +93,8 @@ class ConsensusResult:
             support: Floats = atoms.incidence.own(self._votes, labels) / n_votes
         else:
             support = self.solution.membership[np.arange(atoms.n_atoms), labels]
-        evidence = n_votes / (n_votes + 1) * (atoms.n_members + 1) / atoms.n_members
+        n_voters = atoms.member_weight[np.diff(atoms.offsets) > 0].sum()
+        evidence = n_votes / (n_votes + 1) * (n_voters + 1) / n_voters
         return atoms.to_samples(np.clip(support * evidence, 0, 1).round(12), fill=0)
 
     @cached_property
@@ -131,14 +132,13 @@ class ConsensusResult:
         """Each cluster's size, mean confidence and cohesion: how often the members join its pairs."""
         atoms, labelled = self.ensemble.atoms, self.labels >= 0
 
-        def pairs(counts: sparse.csr_array, weight: Floats) -> Floats:
-            return np.maximum(counts.power(2) @ weight - atoms.typical_sample_mass * (counts @ weight), 0)
-
-        joined = pairs(self.overlap, atoms.cluster_weight)
-        cohesion = ratio(joined, pairs(atoms.by_member(self.overlap), atoms.member_weight), 1)
+        own = atoms.incidence.count(self.solution.labels, atoms.square_mass) @ atoms.cluster_weight
+        joined = self.overlap.power(2) @ atoms.cluster_weight - own
+        seen = atoms.by_member(self.overlap).power(2) @ atoms.member_weight - own
+        cohesion = ratio(joined, np.where(seen > 1e-12 * own, seen, 0), 1)
         size = np.bincount(self.labels[labelled])
         confidence = np.bincount(self.labels[labelled], self.confidence[labelled]) / size
-        columns = {"size": size, "cohesion": np.minimum(cohesion, 1), "confidence": confidence}
+        columns = {"size": size, "cohesion": cohesion.clip(0, 1), "confidence": confidence}
         return pd.DataFrame(columns).rename_axis("cluster")
 
     @cached_property

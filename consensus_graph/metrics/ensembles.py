@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, as_hypergraph
-from ..hypergraph.encoding import as_column, encode_column
+from ..hypergraph.coercion import in_order
+from ..hypergraph.encoding import encode_column
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import require_dense
 from .formulas import Measure, as_measure
@@ -23,7 +24,7 @@ def against(
     >>> against([0, 0, 1, 1], {"same": [5, 5, 7, 7], "crossed": [0, 1, 0, 1]}).to_dict()
     {'same': 1.0, 'crossed': 0.0}
     """
-    ensemble = as_hypergraph(ensemble)
+    ensemble = _with_missing(ensemble, missing)
     atoms = ensemble.all_atoms
     values = as_measure(measure)(sample_sums(codes_for(labels, ensemble, missing), atoms))
     return pd.Series(values[atoms.of_partition], index=ensemble.partition_names)
@@ -34,7 +35,7 @@ def anmi(labels: Any, ensemble: Any, *, missing: Any = DEFAULT_MISSING) -> float
 
     A member counts by its weight and by the share of the samples that it labels.
     """
-    ensemble = as_hypergraph(ensemble)
+    ensemble = _with_missing(ensemble, missing)
     sums = sample_sums(codes_for(labels, ensemble, missing), ensemble.atoms)
     return float(member_mean(as_measure("nmi"), sums, ensemble.atoms))
 
@@ -51,7 +52,8 @@ def pairwise(ensemble: Any, measure: str | Measure = "nmi") -> pd.DataFrame:
 def diversity(ensemble: Any, measure: str | Measure = "adjusted_rand") -> float:
     """The mean distance between two different partitions; for a similarity, 1 minus its mean.
 
-    Pairs count by their weights. It is 0 if no two partitions label a sample in common.
+    Pairs count by their weights, and a repeated partition makes pairs of distance 0.
+    It is 0 if no two partitions label a sample in common.
     """
     ensemble, measure = as_hypergraph(ensemble), as_measure(measure)
     values = pairwise(ensemble, measure).to_numpy()
@@ -77,18 +79,14 @@ def sample_sums(codes: Ints, atoms: Atoms) -> Sums:
     n_groups = max(1, int(codes.max()) + 1)
     cell, keys = pd.factorize(atoms.of_sample[kept] * n_groups + codes[kept])
     mass = totals(cell, atoms.sample_mass[kept])
-    return sums_against(atoms.incidence.take(keys // n_groups).count(keys % n_groups, mass, n_groups), atoms)
+    counts = atoms.incidence.take(keys // n_groups).count(keys % n_groups, mass, n_groups)
+    return sums_against(counts, atoms, totals(atoms.of_sample, kept * atoms.sample_mass**2))
 
 
 def codes_for(labels: Any, ensemble: Hypergraph, missing: Any = DEFAULT_MISSING) -> Ints:
     """Labels of any kind as codes, in the order of the ensemble's samples."""
-    names = ensemble.sample_names
-    labels = pd.Series(labels) if isinstance(labels, dict) else labels
-    if isinstance(labels, pd.Series) and not labels.index.equals(names) and labels.index.isin(names).any():
-        labels = labels.astype(object).reindex(names)
-    column = as_column(labels)
-    if column.shape != (ensemble.n_samples,):
-        raise ValueError(
-            f"The labels have shape {column.shape}, but the ensemble has {ensemble.n_samples:,} samples."
-        )
-    return encode_column(column, "labels", missing)[0]
+    return encode_column(in_order(labels, ensemble.sample_names, "The labels"), "labels", missing)[0]
+
+
+def _with_missing(ensemble: Any, missing: Any) -> Hypergraph:
+    return ensemble if isinstance(ensemble, Hypergraph) else as_hypergraph(ensemble, missing=missing)

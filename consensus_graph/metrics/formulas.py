@@ -131,5 +131,13 @@ def as_measure(measure: str | Measure) -> Measure:
     """The measure of the given name."""
     if isinstance(measure, Measure):
         return measure
+    if callable(measure):
+        if (name := getattr(measure, "__name__", "")) in MEASURES and measure.__module__.startswith(
+            __package__
+        ):
+            return MEASURES[name]
+        raise TypeError(
+            "A function of two label arrays can guide only the median searches. Pass a name or a Measure."
+        )
     check_choice("measure", measure, [*MEASURES, *_SHORT_NAMES])
     return MEASURES[_SHORT_NAMES.get(measure, measure)]

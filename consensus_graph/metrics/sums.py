@@ -28,15 +28,24 @@ class Sums(NamedTuple):
     matched_f: Floats  # Σ of each column's size times its best F1 score with a row
 
 
-def sums_against(counts: sparse.csr_array, atoms: Atoms) -> Sums:
-    """Compare one partition with each member, from its table of groups by clusters."""
-    return Sums(*_summarise(counts, np.array([0, counts.shape[0]]), atoms)[:, 0])
+def sums_against(counts: sparse.csr_array, atoms: Atoms, square_mass: Floats | None = None) -> Sums:
+    """Compare one partition with each member, from its table of groups by clusters.
+
+    If the partition leaves samples out, `square_mass` is that of the rest.
+    """
+    sums = Sums(*_summarise(counts, np.array([0, counts.shape[0]]), atoms)[:, 0])
+    if not atoms.is_weighted:
+        return sums
+    squares = atoms.square_mass if square_mass is None else square_mass
+    return sums._replace(self_pairs=atoms.member_sums(atoms.incidence.transposed_dot(squares)))
 
 
 def sums_of_member(atoms: Atoms, member: int) -> Sums:
     """Compare one member with each member."""
-    n_groups = max(1, int(atoms.offsets[member + 1] - atoms.offsets[member]))
-    return sums_against(atoms.incidence.count(atoms.labels_of(member), atoms.mass, n_groups), atoms)
+    labels, n_groups = atoms.labels_of(member), max(1, int(np.diff(atoms.offsets)[member]))
+    return sums_against(
+        atoms.incidence.count(labels, atoms.mass, n_groups), atoms, atoms.square_mass * (labels >= 0)
+    )
 
 
 def sums_between_members(atoms: Atoms) -> Sums:
@@ -45,15 +54,21 @@ def sums_between_members(atoms: Atoms) -> Sums:
     bands = [
         _summarise(band, np.append(0, np.cumsum(sizes[members])), atoms) for members, band in atoms.overlaps()
     ]
-    return Sums(*np.concatenate(bands, axis=1))
+    sums = Sums(*np.concatenate(bands, axis=1))
+    return (
+        sums._replace(self_pairs=atoms.member_incidence.gram(atoms.square_mass))
+        if atoms.is_weighted
+        else sums
+    )
 
 
 def _summarise(table: sparse.csr_array, row_offsets: Ints, atoms: Atoms) -> Floats:
+    """The fields of `Sums` along the first axis, as if there were no sample weights."""
     table = table if table.has_sorted_indices else table.sorted_indices()
     sums = np.zeros((len(row_offsets) - 1, atoms.n_members, len(Sums._fields)))
     parts = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
     _add_up(*parts, row_offsets, atoms.member_of_cluster, sums)
-    sums[..., 1] = sums[..., 0] * atoms.typical_sample_mass
+    sums[..., 1] = sums[..., 0]
     return np.moveaxis(sums, 2, 0)
 
 

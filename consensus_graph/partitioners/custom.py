@@ -9,7 +9,7 @@ import pandas as pd
 from ..graphs import IncidenceGraph, WeightedGraph
 from ..graphs.factored import strongest_group
 from ..hypergraph import indicator
-from ..hypergraph.encoding import as_column
+from ..hypergraph.coercion import as_names, in_order
 from ..support.arrays import Ints
 from ..support.seeds import call_seeded
 from .base import EdgeBackend
@@ -20,14 +20,9 @@ def name_of(function: Any) -> str:
     return str(getattr(function, "name", None) or getattr(function, "__name__", type(function).__name__))
 
 
-def checked_labels(labels: Any, length: int, source: str) -> Ints:
+def checked_labels(labels: Any, names: pd.Index, source: str) -> Ints:
     """A user's labels as numbers from 0. Any values will do, and each NaN is a group of its own."""
-    column = as_column(labels) if np.iterable(labels) else np.array(labels)
-    if column.shape != (length,):
-        raise ValueError(
-            f"{source} returned labels of shape {column.shape}, but {length:,} labels are needed."
-        )
-    codes = pd.factorize(column)[0]
+    codes = pd.factorize(in_order(labels, names, f"The labels from {source}"))[0]
     return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
 
 
@@ -48,7 +43,7 @@ class Custom(EdgeBackend):
             shown = samples if not isinstance(samples, IncidenceGraph) or self._fits(samples) else graph
         function = getattr(self.partitioner, "partition", self.partitioner)
         answer = call_seeded(function, shown, n_clusters, rng=rng)
-        labels = checked_labels(answer, shown.n_vertices, f"The partitioner {self.name!r}")
+        labels = checked_labels(answer, as_names(shown.vertices["name"]), f"the partitioner {self.name!r}")
         if shown is graph or graph.origin is None:
             return labels
         # Identical samples stay together, where most of them were put.

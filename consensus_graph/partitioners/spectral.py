@@ -8,7 +8,7 @@ import numpy as np
 from ..graphs import FactoredGraph, WeightedGraph
 from ..graphs.coarsening import coreset
 from ..graphs.spectrum import cluster_embedding, vertex_embedding
-from ..support.arrays import Floats, Ints, ratio, totals
+from ..support.arrays import Floats, Ints, ratio, totals, unit_rows
 from ..support.checks import check_count
 from ..support.kmeans import KMeansFit, kmeans, spread_centres
 from .base import Backend
@@ -54,13 +54,13 @@ class Spectral(Backend):
         )
         if core is side.incidence:
             return graph.complete(fit.labels)
-        scores = _unit_rows(fit.centres) @ table.T
+        scores = unit_rows(fit.centres) @ table.T
         return graph.complete(side.incidence.best(scores / np.abs(scores).max())[0])
 
     def _round(
         self, points: Floats, mass: Floats, degrees: Floats, n_clusters: int, rng: np.random.Generator
     ) -> KMeansFit:
-        directions = _unit_rows(points)
+        directions = unit_rows(points)
 
         def association(fit: KMeansFit) -> float:
             sums = np.array([np.bincount(fit.labels, degrees * axis) for axis in points.T])
@@ -72,10 +72,6 @@ class Spectral(Backend):
         return max((kmeans(directions, mass, start) for start in starts), key=association)
 
 
-def _unit_rows(points: Floats) -> Floats:
-    return ratio(points, np.linalg.norm(points, axis=1, keepdims=True))
-
-
 def _independent_rows(points: Floats, n_rows: int) -> Ints:
     """The pivots of a QR factorisation (Damle, Minden and Ying, 2019)."""
     remaining, basis = np.einsum("ij,ij->i", points, points), np.zeros((n_rows, points.shape[1]))
@@ -83,7 +79,7 @@ def _independent_rows(points: Floats, n_rows: int) -> Ints:
     for step in range(n_rows):
         pivots[step] = remaining.argmax()
         row = points[pivots[step]]
-        basis[step] = _unit_rows((row - basis.T @ (basis @ row))[None])
+        basis[step] = unit_rows((row - basis.T @ (basis @ row))[None])
         remaining -= (points @ basis[step]) ** 2
         remaining[pivots[step]] = -np.inf
     return pivots

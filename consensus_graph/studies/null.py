@@ -14,7 +14,8 @@ from scipy.special import stdtr
 from ..generation.features import Features, dense
 from ..hypergraph import Hypergraph, indicator
 from ..support.arrays import Floats, Ints, ratio
-from ..support.parallel import one_blas_thread, parallel_map
+from ..support.blas import one_blas_thread
+from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
 from .monti import ambiguous_share, consensus_values, cumulative
 from .resampling import Resampling

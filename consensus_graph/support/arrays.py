@@ -47,6 +47,11 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: ArrayLike = 0
     return np.divide(top, bottom, out=quotient, where=bottom != 0)
 
 
+def unit_rows(points: Floats) -> Floats:
+    """The rows scaled to length 1, except those of length 0."""
+    return ratio(points, np.linalg.norm(points, axis=1, keepdims=True))
+
+
 def spread(values: NDArray[Any], index: Ints, fill: float) -> NDArray[Any]:
     """`values[index]`, with `fill` where the index is -1."""
     filler = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)

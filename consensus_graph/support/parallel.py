@@ -1,11 +1,7 @@
 """Map a function over tasks through joblib, so that one call runs on threads, processes or Dask."""
 
-import os
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from functools import cache
 from typing import Any, TypeVar
 
 from .threads import threads
@@ -76,40 +72,3 @@ def _collect_with_bar(results: Iterable[T], total: int, title: str) -> list[T]:
 
     with tqdm(results, title, total, leave=False, delay=QUIET_SECONDS, mininterval=0.5) as bar:
         return list(bar)
-
-
-class _BlasLimit:
-    """BLAS has one setting for the whole process, so the first user sets it and the last restores it."""
-
-    def __init__(self) -> None:
-        self.lock, self.n_users = threading.Lock(), 0
-        self.limiter: Any = None
-
-
-_blas_limit = _BlasLimit()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_blas_limit.__init__)  # type: ignore[misc]
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Run linear algebra on one thread, so that its rounding is the same on every worker."""
-    with _blas_limit.lock:
-        if _blas_limit.n_users == 0:
-            _blas_limit.limiter = _blas_libraries().limit(limits=1)
-        _blas_limit.n_users += 1
-    try:
-        yield
-    finally:
-        with _blas_limit.lock:
-            _blas_limit.n_users -= 1
-            if _blas_limit.n_users == 0:
-                _blas_limit.limiter.restore_original_limits()
-
-
-@cache
-def _blas_libraries() -> Any:
-    import scipy.linalg  # noqa: F401  SciPy brings a BLAS of its own, which must be loaded to be found.
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")

@@ -3,51 +3,19 @@
 The blocks depend on the size of the work alone, so the number of threads never changes a sum.
 """
 
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from .blas import one_blas_thread
 
 T = TypeVar("T")
 
 _STEPS_PER_BLOCK = 1_000_000
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
-
-
-class _SerialBlas:
-    """Holds BLAS to one thread while any caller is inside.
-
-    The matrices here are small. On a busy machine, BLAS threads that wait for each other make them
-    a hundred times slower, and their number would change the last digits.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._n_inside = threading.Lock(), 0
-
-    @cached_property
-    def _controller(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._n_inside == 0:
-                self._limit = self._controller.limit(limits=1)
-            self._n_inside += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._n_inside -= 1
-            if self._n_inside == 0:
-                self._limit.restore_original_limits()
-
-
-_SERIAL_BLAS = _SerialBlas()
 
 
 @contextmanager
@@ -57,7 +25,7 @@ def threads(n_jobs: int | None) -> Iterator[None]:
         raise ValueError(f"n_jobs={n_jobs!r} is no number of workers. Pass 1 or more, or -1 for all cores.")
     token = _n_jobs.set(n_jobs)
     try:
-        with _SERIAL_BLAS:
+        with one_blas_thread():
             yield
     finally:
         _n_jobs.reset(token)

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info
 
 from consensus_graph.generation.centres import fit_kmeans
 from consensus_graph.generation.nearest import nearest_landmarks
-from consensus_graph.support.parallel import one_blas_thread
+from consensus_graph.support.blas import one_blas_thread
 
 
 @pytest.mark.parametrize(("n_landmarks", "n_features"), [(3, 1), (16, 2), (17, 5), (300, 33)])

@@ -154,3 +154,29 @@ def test_a_transposed_table_draws_a_warning_and_a_wide_one_does_not():
     with pytest.warns(cg.ConsensusWarning, match="transposed"):
         cg.consensus(noisy_copies(300, 12, 4)[0].T, 3)
     assert cg.consensus(noisy_copies(12, 300, 3)[0], 3).n_clusters == 3
+
+
+def test_sets_of_positions_line_up_with_a_plain_sequence():
+    assert as_hypergraph({"a": [{0, 2}, {1, 3}], "b": [0, 1, 0, 1]}).atoms.n_members == 1
+    with pytest.raises(ValueError, match="cannot be aligned"):
+        as_hypergraph({"a": [{"x", "z"}, {"y"}], "b": [0, 1, 0]})
+
+
+def test_any_iterable_of_partitions_is_read_like_a_list():
+    np.testing.assert_array_equal(as_hypergraph(column for column in CODES.T).labels, CODES)
+    np.testing.assert_array_equal(as_hypergraph(dict(enumerate(CODES.T)).values()).labels, CODES)
+
+
+def test_names_that_do_not_match_are_refused():
+    with pytest.raises(ValueError, match="by numbers and the other by text"):
+        as_hypergraph([pd.Series([0, 1], ["a", "b"]), pd.Series([0, 1])])
+    with pytest.raises(ValueError, match="name 4, which is unknown"):
+        cg.metrics.anmi(pd.Series([0, 0, 1, 1], range(1, 5)), CODES)
+
+
+@pytest.mark.parametrize(
+    "labels", [np.array([[1], [1], [2]], "datetime64[D]"), np.array([[0.5], [0.5], [1.5], [1.5]], np.float16)]
+)
+def test_unusual_labels_can_be_combined_and_predicted(labels):
+    result = cg.consensus(labels, 2, partition_weight=[1e308])
+    assert result.predict(labels[2:3]).tolist() == [1]

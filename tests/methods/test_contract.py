@@ -102,3 +102,10 @@ def test_weights_over_eighteen_orders_of_magnitude(run):
         "sample_weight": np.r_[0, np.geomspace(1e-9, 1e9, 59)],
     }
     assert run(with_gaps(LABELS, 0.1), 3, **weights).min() == 0
+
+
+def test_weightless_samples_change_nothing_for_the_others(run):
+    outliers = np.column_stack([np.full(4, 7 + member) for member in range(6)])
+    found = run(np.vstack([LABELS, outliers]), 3, sample_weight=np.arange(64) < 60)
+    assert found.min() == 0
+    assert same_partition(found[:60], run(LABELS, 3))

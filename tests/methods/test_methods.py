@@ -156,6 +156,25 @@ def test_a_users_function_is_a_method():
     assert result.labels.tolist() == [1, 0, 0, 0, 0]
 
 
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_labels_that_a_user_returns_by_name_are_aligned(kind):
+    frame, answer = (
+        pd.DataFrame(oracles.LECTURE, list("abcde")),
+        kind(dict(zip("eadbc", [0, 1, 0, 1, 0], strict=True))),
+    )
+    for options in (
+        {"method": lambda ensemble, k: answer},
+        {"method": "cspa", "partitioner": lambda graph, k: answer},
+    ):
+        assert cg.consensus(frame, 2, **options).labels.tolist() == [1, 1, 0, 0, 0]
+
+
+def test_cohesion_within_a_cluster_ignores_the_weights_outside_it():
+    labels = np.array([[0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 2, 2, 2, 2], [0, 0, 0, 0, 1, 1, 1, 1]]).T
+    result = cg.consensus(labels, 2, sample_weight=[1] * 4 + [9] * 4)
+    assert result.clusters["cohesion"].tolist() == pytest.approx([1, 7 / 9])
+
+
 def test_the_result_explains_itself():
     labels = with_gaps(noisy_copies(90, 5, 3)[0], 0.2)
     frame = pd.DataFrame(labels, columns=list("abcde"))

@@ -111,3 +111,15 @@ def test_sparse_matching_is_optimal(shape):
         overlap[matched, partner[matched]].sum()
         == overlap[linear_sum_assignment(overlap, maximize=True)].sum()
     )
+
+
+def test_weighted_pair_counts_use_only_the_samples_that_both_label():
+    ensemble = cg.Hypergraph.from_partitions(
+        {"a": [0, 0, 1, 1, -1], "b": [0, 1, 0, 1, 0]}, sample_weight=[1, 1, 1, 1, 9]
+    )
+    assert metrics.pairwise(ensemble, "rand").loc["a", "b"] == pytest.approx(1 / 3)
+    assert metrics.against([0, 0, 1, 1, -1], ensemble, metrics.adjusted_rand)["b"] == pytest.approx(-0.5)
+
+
+def test_missing_applies_to_the_ensemble_too():
+    assert metrics.anmi([0, 0, 1, 1], np.array([[0, 0, 1, 9]]).T, missing=9) == pytest.approx(1)

@@ -48,7 +48,7 @@ def test_the_truth_is_matched_by_name():
     [
         (StandardScaler(), {}, "not a clusterer"),
         (KMeans(2), {"n_repeats": 1}, "at least 2"),
-        (KMeans(2), {"truth": y[:9]}, "100 samples"),
+        (KMeans(2), {"truth": y[:9]}, "100 labels"),
     ],
 )
 def test_bad_input_names_the_cause(estimator, options, message):

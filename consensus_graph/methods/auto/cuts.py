@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ...hypergraph import Atoms
 from ...partitioners import Coarsening
@@ -16,6 +17,7 @@ from .trees import Tree, category_utility, links, modularity, plain_tree, reliab
 
 # The steady tree is kept while its modularity is at least this share of the plain one's.
 _TRUST = 0.9
+_LENIENCE = 0.55
 
 
 class Choice(NamedTuple):
@@ -42,13 +44,17 @@ def cut_continuum(atoms: Atoms, groups: Ints, kinds: Ints, choices: list[int] | 
     weight = reliable_weight(atoms)
     counts = np.array(choices or range(1, min(groups.max() + 1, max(10, 2 * typical_k(atoms))) + 1))
 
-    def scored(tree: Tree) -> tuple[Tree, Floats]:
-        by_k = modularity(tree, links(atoms, tree.groups, weight))
-        return tree, by_k[np.minimum(counts, len(by_k)) - 1]
+    def scores_of(tree: Tree, adjacency: sparse.csr_array, resolution: float = 1.0) -> Floats:
+        by_k = modularity(tree, adjacency, resolution)
+        return by_k[np.minimum(counts, len(by_k)) - 1]
 
-    steady, plain = scored(steady_tree(atoms, groups, weight)), scored(plain_tree(atoms, kinds))
-    tree, values = steady if steady[1].max() >= _TRUST * plain[1].max() else plain
-    scores = _by_k(values, counts, "modularity")
+    trees = steady_tree(atoms, groups, weight), plain_tree(atoms, kinds)
+    steady, plain = ((tree, links(atoms, tree.groups, weight)) for tree in trees)
+    tree, adjacency = steady if scores_of(*steady).max() >= _TRUST * scores_of(*plain).max() else plain
+    # At resolution 1, modularity splits clean classes along the members' finer clusters. Noise lowers
+    # the modularity and the resolution's reach alike, so the one sets the other.
+    resolution = 1 - _LENIENCE * modularity(tree, adjacency).max()
+    scores = _by_k(scores_of(tree, adjacency, resolution), counts, "modularity")
     n_clusters, n_groups = int(scores.idxmax()), int(tree.groups.max()) + 1
     if n_groups == atoms.n_atoms:
         return Choice(Solution(tree.cut(n_clusters)), scores)

@@ -53,12 +53,12 @@ def tight_groups(atoms: Atoms, groups: Ints) -> Ints:
     return merges.cut(int((merges.similarity < typical / 4).sum()) + 1)[groups]
 
 
-def modularity(tree: Tree, adjacency: sparse.csr_array) -> Floats:
+def modularity(tree: Tree, adjacency: sparse.csr_array, resolution: float = 1.0) -> Floats:
     """The modularity of every cut, from one cluster up, in the graph between the tree's groups."""
     degrees = adjacency.sum(axis=1) / adjacency.sum()
     left, right, _ = tree.merges.below(degrees)
     by_chance = np.append(np.square(degrees).sum(), 2 * left * right)
-    return np.cumsum(_weight_by_merge(tree, adjacency) / adjacency.sum() - by_chance)[::-1]
+    return np.cumsum(_weight_by_merge(tree, adjacency) / adjacency.sum() - resolution * by_chance)[::-1]
 
 
 def category_utility(atoms: Atoms, tree: Tree) -> Floats:

@@ -16,7 +16,7 @@ from ...metrics import Measure, Sums
 from ...metrics.ensembles import member_mean
 from ...metrics.formulas import as_measure
 from ...metrics.sums import sums_against
-from ...support.arrays import Floats, Ints, frozen, totals
+from ...support.arrays import Floats, Ints, totals
 
 MeasureLike: TypeAlias = str | Measure | Callable[[Ints, Ints], float]
 
@@ -212,10 +212,10 @@ class MirkinObjective(TableObjective):
         if atoms.is_complete:
             labelled = n_votes * totals(position.labels, atoms.mass)[labels]
         else:
-            members = frozen(atoms.member_of_cluster.astype(np.uint32)[incidence.rows.indices])
-            labelled = Incidence(incidence.rows._replace(indices=members), atoms.n_members).own(
-                atoms.by_member(counts), labels
+            members = (
+                atoms.member_incidence if incidence is atoms.incidence else atoms.member_incidence.take(rows)
             )
+            labelled = members.own(atoms.by_member(counts), labels)
         return 2 * incidence.own(counts, labels) - labelled - n_votes * atoms.mass[rows]
 
 

@@ -1,0 +1,58 @@
+"""Every example and every code block runs, and every link leads somewhere."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE_ARGUMENTS = {"bagging_study.py": ["--quick"], "draw_figures.py": ["."]}
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_code_blocks_run(page):
+    namespace = {"__name__": "__main__"}
+    for language, code in re.findall(
+        r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    ):
+        assert language in ("python", "sh", "text")
+        if language == "python":
+            exec(compile(code, page.name, "exec"), namespace)
+        for arguments in re.findall(
+            r"^consensus-graph (.*)", code.replace("\\\n", " ") if language == "sh" else "", re.MULTILINE
+        ):
+            run = subprocess.run(
+                f"{shlex.quote(sys.executable)} -m consensus_graph {arguments}",
+                shell=True,
+                capture_output=True,
+                text=True,
+            )
+            assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
+def test_examples_run(example, monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(sys, "argv", [example.name, *EXAMPLE_ARGUMENTS.get(example.name, [])])
+    runpy.run_path(str(example), run_name="__main__")
+    assert capsys.readouterr().out or list(tmp_path.glob("*.png"))
