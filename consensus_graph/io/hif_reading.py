@@ -101,8 +101,8 @@ def _items(document: Record, key: str, incidences: list[Record]) -> _Items:
     if not set(map(type, mentions)) <= {str, int}:
         odd = next(id for id in mentions if type(id) not in (str, int))
         raise ValueError(f"Each '{key}' must be a string or a whole number, but one is {odd!r:.40}.")
-    numbers: dict[Any, int] = {}
-    codes = np.array([numbers.setdefault(id, len(numbers)) for id in mentions])
+    numbers = {id: number for number, id in enumerate(dict.fromkeys(mentions))}
+    codes = np.fromiter(map(numbers.__getitem__, mentions), np.int64, len(mentions))
     attrs: list[Record] = [{} for _ in numbers]
     for code, record in zip(codes.tolist(), listed, strict=False):
         attrs[code] |= _object(record, "attrs") | ({"weight": record["weight"]} if "weight" in record else {})
@@ -188,9 +188,13 @@ def _object(parent: Record, key: str) -> Record:
 
 
 def _weights(values: list[Any], owner: str) -> Floats:
-    for value in values:
-        if type(value) not in (int, float) or not 0 <= value < math.ldexp(1, 500):
-            raise ValueError(f"{owner} has the weight {value!r:.40}. Weights are finite numbers from 0.")
+    def is_weight(value: Any) -> bool:
+        return type(value) in (int, float) and 0 <= value < math.ldexp(1, 500)
+
+    # There are millions of weights, but few different ones.
+    if not set(map(type, values)) <= {int, float} or not all(map(is_weight, set(values))):
+        odd = next(value for value in values if not is_weight(value))
+        raise ValueError(f"{owner} has the weight {odd!r:.40}. Weights are finite numbers from 0.")
     return np.array(values, dtype=float)
 
 

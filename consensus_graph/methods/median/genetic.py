@@ -34,7 +34,7 @@ class Genetic(SearchMethod):
     def explore(self, search: Search, starts: list[Position]) -> None:
         rng, n_failures = search.rng, 0
         population = [search.climb(start) for start in starts[: self.population]]
-        while search.has_budget and n_failures < _PATIENCE:
+        while search.has_budget and n_failures < min(_PATIENCE, search.max_sweeps / 10):
             mother, father = (population[parent].labels for parent in rng.integers(len(population), size=2))
             is_inherited = rng.random(mother.max() + 1) < 0.5
             labels = search.repaired(np.where(is_inherited[mother], mother, mother.max() + 1 + father))

@@ -13,7 +13,7 @@ _PATIENCE = 60
 class HillClimbing(SearchMethod):
     """Move samples while that helps, from each start, and then from shaken copies of the best.
 
-    It ends when the budget is spent, or 60 climbs in a row bring nothing.
+    It ends when the budget is spent, or up to 60 climbs in a row bring nothing.
     The options are those of `SearchMethod`.
     """
 
@@ -22,7 +22,7 @@ class HillClimbing(SearchMethod):
     def explore(self, search: Search, starts: list[Position]) -> None:
         current = max(map(search.climb, starts), key=lambda position: position.value)
         n_failures = 0
-        while search.has_budget and n_failures < _PATIENCE:
+        while search.has_budget and n_failures < min(_PATIENCE, search.max_sweeps / 25):
             summit = search.climb(search.visit(search.shaken(current.labels)))
             n_failures = 0 if is_better(summit, current) else n_failures + 1
             # Walking across a plateau finds ways up that its first point does not have.

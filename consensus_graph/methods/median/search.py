@@ -68,7 +68,7 @@ class SearchMethod(MedianMethod):
     Parameters
     ----------
     init : labels by sample, optional
-        Where to start. By default, from the best of the members, the default method and average linkage.
+        Where to start. By default, from the default method, average linkage and up to 20 members.
     max_sweeps : int, optional
         The work budget, in passes over the labels. By default from 30 on large inputs to 1,500 on small ones.
     """
@@ -86,15 +86,13 @@ class SearchMethod(MedianMethod):
 
     def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
         search = Search(objective_for(ensemble.atoms, self.measure), n_clusters, self.max_sweeps, rng)
-        starts = [search.visit(search.repaired(labels)) for labels in self._starts(ensemble, n_clusters, rng)]
+        starts = [search.visit(search.repaired(labels)) for labels in self._starts(ensemble, search)]
         search.n_sweeps = 0
         self.explore(search, sorted(starts, key=lambda position: -position.value))
         return Solution(search.best.labels, objective=search.objective.sign * search.best.value + 0.0)
 
-    def _starts(
-        self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator
-    ) -> Iterator[Ints]:
-        atoms = ensemble.atoms
+    def _starts(self, ensemble: Hypergraph, search: Search) -> Iterator[Ints]:
+        atoms, n_clusters, rng = ensemble.atoms, search.n_clusters, search.rng
         if self.init is not None:
             yield filled(atoms, codes_for(self.init, ensemble).astype(np.int64)[atoms.sample])
             return
@@ -109,7 +107,7 @@ class SearchMethod(MedianMethod):
         merges = agglomerate(coarse.to_sparse(), coarse.vertex_weight)
         # Joining two groups lowers Mirkin's distance as long as most members join their pairs.
         yield merges.cut(n_clusters or int((merges.similarity <= atoms.n_members / 2).sum()) + 1)[groups]
-        for member in rng.permutation(atoms.n_members)[:_MEMBER_STARTS]:
+        for member in rng.permutation(atoms.n_members)[: min(_MEMBER_STARTS, search.max_sweeps // 30)]:
             yield filled(atoms, atoms.labels_of(member))
 
 
