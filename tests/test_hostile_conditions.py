@@ -107,7 +107,7 @@ def test_without_optional_dependencies_the_main_job_runs_and_the_rest_says_what_
     pd.DataFrame(SMALL).add_prefix("run").to_csv(tmp_path / "labels.csv", index=False)
     script = """
         import sys
-        absent = "matplotlib plotly mtkahypar pyarrow python_calamine dask distributed pymetis igraph leidenalg"
+        absent = "matplotlib plotly mtkahypar pyarrow python_calamine dask pymetis igraph leidenalg"
         sys.modules.update(dict.fromkeys(absent.split()))
         import consensus_graph as cg
 

@@ -20,7 +20,7 @@ def combine(inputs: Inputs, output: Path | None, **settings: Any) -> None:
     """Combine a table of clusterings into one.
 
     FILES have a row for each sample and a column for each clustering: CSV, TSV or space-separated text,
-    gzip, xlsx, Parquet or .npy, or - for standard input. Several files are joined by sample id.
+    gzip, xlsx, Parquet, .npy or HIF, or - for standard input. Several files are joined by sample id.
     The result has the columns id, label and confidence.
 
     \b
@@ -30,8 +30,8 @@ def combine(inputs: Inputs, output: Path | None, **settings: Any) -> None:
       consensus-graph combine cells.tsv --columns 'leiden_*' --truth cell_type
     """
     check_table_name(output)
-    table = inputs.read()
-    result = cg.consensus(table.frame, **settings)
+    ensemble, truth = inputs.read_ensemble()
+    result = cg.consensus(ensemble, **settings)
     write_labels(result.to_frame(), output)
     say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
-    say_accuracy(result.labels, table.truth)
+    say_accuracy(result.labels, truth)

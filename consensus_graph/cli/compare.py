@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import consensus_graph as cg
-from consensus_graph.cli.export import read_ensemble
 from consensus_graph.cli.inputs import Inputs, reading_options
 from consensus_graph.cli.messages import say
 from consensus_graph.cli.options import jobs_option, parse_clusters, seed_option, table_output_option
@@ -81,7 +80,7 @@ def compare(
         inputs.check_output(labels_file)
         if output is not None and output.resolve() == labels_file.resolve():
             raise click.UsageError("--labels and --output name the same file. Give each its own.")
-    ensemble, truth = read_ensemble(inputs)
+    ensemble, truth = inputs.read_ensemble()
     settings["n_jobs"] = worthwhile_jobs(settings["n_jobs"], ensemble)
     table = cg.compare(ensemble, truth=truth, **settings)
     cells = table.summary()

@@ -14,10 +14,9 @@ from consensus_graph.cli.messages import say
 from consensus_graph.cli.options import consensus_options, output_option
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 _GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
-_HIF_ENDINGS = (".hif", ".hif.json")
 _GRAPH_ONLY = ("neighbours", "threshold", "positions", "colours")
 _AS_OPTIONS = {
     "atoms=True": "--atoms",
@@ -75,7 +74,7 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
         unused = "n_clusters", "partitioner", *([] if graph == "cut" else ["method"])
         _refuse_unused(unused, "an export without a consensus")
 
-    ensemble, _ = read_ensemble(inputs)
+    ensemble, _ = inputs.read_ensemble()
     result = None if no_consensus else cg.consensus(ensemble, **settings)
     try:
         _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
@@ -83,21 +82,6 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
         raise cg.TooLargeError(_with_option_names(str(error))) from None
     subject = graph if graph == "hypergraph" else f"{graph} graph"
     say(f"Wrote the {subject} to {' and '.join(map(str, written))}.")
-
-
-def read_ensemble(inputs: Inputs) -> tuple[cg.Hypergraph, pd.Series | None]:
-    """The ensemble in a command's tables or in its HIF file, and the truth column if there is one."""
-    if not any(name.lower().endswith(_HIF_ENDINGS) for name in inputs.files):
-        table = inputs.read()
-        return cg.Hypergraph.from_labels(table.frame), table.truth
-    given = {name for name, value in inputs.options.items() if (name, value) != ("transpose", False)}
-    if len(inputs.files) > 1 or given - {"n_jobs"}:
-        raise click.UsageError("A HIF file is read alone, and without the options for tables.")
-    if inputs.output is not None:
-        inputs.check_output(inputs.output)
-    ensemble = cg.read_hif(inputs.files[0])
-    say(f"Read {ensemble.n_samples:,} samples × {ensemble.n_partitions:,} partitions from {inputs.files[0]}.")
-    return ensemble, None
 
 
 def _destination(output: Path, graph: str | None) -> tuple[str, str, list[Path]]:

@@ -12,13 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import consensus_graph as cg
 from consensus_graph.cli.messages import say
 from consensus_graph.cli.options import Command, stack
 from consensus_graph.io.files import check_writable
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from consensus_graph.io.reading import Table
 
+_HIF_ENDINGS = (".hif", ".hif.json")
 _EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
 
 _READING_OPTIONS = {
@@ -71,6 +75,23 @@ class Inputs:
         table = read_table(sources, features=features, **options)
         say(table.summary)
         return table
+
+    def read_ensemble(self) -> tuple[cg.Hypergraph, pd.Series | None]:
+        """The ensemble in a command's tables or in its HIF file, and the truth column if there is one."""
+        if not any(name.lower().endswith(_HIF_ENDINGS) for name in self.files):
+            table = self.read()
+            return cg.Hypergraph.from_labels(table.frame), table.truth
+        given = {name for name, value in self.options.items() if (name, value) != ("transpose", False)}
+        if len(self.files) > 1 or given - {"n_jobs"}:
+            raise click.UsageError("A HIF file is read alone, and without the options for tables.")
+        if self.output is not None:
+            self.check_output(self.output)
+        ensemble = cg.read_hif(self.files[0])
+        say(
+            f"Read {ensemble.n_samples:,} samples × {ensemble.n_partitions:,} partitions from "
+            f"{self.files[0]}."
+        )
+        return ensemble, None
 
     def check_output(self, path: Path) -> None:
         """Raise if `path` cannot be written or is an input. `read` does this for ``--output``."""

@@ -7,7 +7,6 @@ import click
 
 import consensus_graph as cg
 from consensus_graph.cli.compare import worthwhile_jobs
-from consensus_graph.cli.export import read_ensemble
 from consensus_graph.cli.inputs import Inputs, reading_options
 from consensus_graph.cli.messages import say
 from consensus_graph.cli.options import consensus_options, output_option
@@ -32,7 +31,7 @@ def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: 
     from consensus_graph.plot.page import check_report
 
     check_report(output)
-    ensemble, truth = read_ensemble(inputs)
+    ensemble, truth = inputs.read_ensemble()
     result = cg.consensus(ensemble, **settings)
     table = None
     if compare:

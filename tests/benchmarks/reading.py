@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +14,7 @@ import pandas as pd
 
 import consensus_graph as cg
 from consensus_graph.cli.outputs import write_labels
-
-
-def best_time(work, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+from tests.benchmarks.common import best_time
 
 
 def tables(n_samples):
