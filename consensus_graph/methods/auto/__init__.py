@@ -60,7 +60,9 @@ class Auto(Method):
             return _choose_without_model(atoms, pieces, choices, rng)
         # A handful of samples proves nothing to the model, however plainly the members agree.
         is_unproven = found.n_distinct == 1 and mutual_agreement(atoms) > _PLAIN_AGREEMENT
-        if found.are_classes and not is_unproven:
+        # A continuum has many more kinds than anyone asks for clusters.
+        is_as_asked = n_wanted is not None and 0 <= found.kinds.max() + 1 - n_wanted <= 1
+        if is_as_asked or (found.are_classes and not is_unproven):
             return cut_classes(atoms, found.kinds, found.n_distinct, choices)
         return cut_continuum(atoms, _groups(atoms, pieces, choices, rng), found.kinds, choices)
 

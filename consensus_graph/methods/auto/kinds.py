@@ -20,7 +20,7 @@ _MAX_CELLS = 2e6
 _MAX_COMPONENTS = 600
 _LEAST_MEMBERS = 20
 # In nats per sample.
-_CLEAR_GAIN = 0.4
+_CLEAR_GAIN = 0.3
 
 
 def typical_k(atoms: Atoms) -> int:
