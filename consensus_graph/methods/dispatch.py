@@ -89,7 +89,7 @@ def consensus(
             few_atoms if result.ensemble.n_atoms < choices[0] else " The method 'auto' always finds as many."
         )
         warn(
-            f"{result.method} found {result.n_clusters} clusters, fewer than the {choices[0]} asked "
+            f"{result.method} found {result.n_clusters}, fewer than the {choices[0]} clusters asked "
             f"for.{hint}"
         )
     if choices is not None and result.n_clusters > choices[-1]:

@@ -82,7 +82,7 @@ class Backend(ABC):
             labels = renumber(self.cut(compact, n_clusters, detached_generator(random_state)).labels)
         labels = size_ranks(labels, compact.vertex_weight * (np.arange(len(labels)) < compact.n_rows))[labels]
         if n_clusters is not None and (found := labels[: compact.n_rows].max() + 1) < n_clusters:
-            warn(f"{self.name} found {found} clusters, fewer than the {n_clusters} asked for.")
+            warn(f"{self.name} found {found}, fewer than the {n_clusters} clusters asked for.")
         return (
             labels
             if graph.origin is None or compact is graph

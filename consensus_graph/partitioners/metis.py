@@ -27,7 +27,8 @@ class Metis(EdgeBackend):
     imbalance : float
         How far a part may exceed an equal share. A large value does not recover uneven clusters.
     recursive : bool
-        Whether to use recursive bisection, or else the direct k-way algorithm.
+        Whether to use recursive bisection, or else the direct k-way algorithm. That leaves parts of
+        small graphs empty, and bisection is then tried too.
     n_init : int
         The number of tries, of which the smallest cut is kept.
     max_edges, refine
@@ -59,13 +60,24 @@ class Metis(EdgeBackend):
         heaviest = np.sort(mass)[::-1][:n_clusters]
         share = ((mass.sum() - np.cumsum(heaviest) + heaviest) / np.arange(n_clusters, 0, -1)).min()
         excess = int(np.clip(1000 * self.imbalance, 1, 1000 * n_clusters))
-        with _LOCK:
-            parts = pymetis.part_graph(
-                int(n_clusters),
-                pymetis.CSRAdjacency(adjacency.indptr.astype(integer), adjacency.indices.astype(integer)),
-                eweights=as_integers(adjacency.data, 2**29 if integer == np.int32 else 2**40).astype(integer),
-                vweights=as_integers(np.minimum(mass, max(share, mass.min())), 2**26).astype(integer),
-                recursive=self.recursive,
-                options=pymetis.Options(seed=draw_seed(rng), ufactor=excess, ncuts=int(self.n_init)),
-            )
-        return np.asarray(parts.vertex_part, dtype=np.int64)
+        edges = pymetis.CSRAdjacency(adjacency.indptr.astype(integer), adjacency.indices.astype(integer))
+        settings = {
+            "eweights": as_integers(adjacency.data, 2**29 if integer == np.int32 else 2**40).astype(integer),
+            "vweights": as_integers(np.minimum(mass, max(share, mass.min())), 2**26).astype(integer),
+            "options": pymetis.Options(seed=draw_seed(rng), ufactor=excess, ncuts=int(self.n_init)),
+        }
+
+        def parts(recursive: bool) -> Ints:
+            with _LOCK:
+                found = pymetis.part_graph(int(n_clusters), edges, recursive=recursive, **settings)
+            return np.asarray(found.vertex_part, dtype=np.int64)
+
+        def n_parts(labels: Ints) -> int:
+            return len(np.unique(labels[: graph.n_rows]))
+
+        labels = parts(self.recursive)
+        return (
+            labels
+            if self.recursive or n_parts(labels) == n_clusters
+            else max(labels, parts(True), key=n_parts)
+        )

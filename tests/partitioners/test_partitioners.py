@@ -114,6 +114,13 @@ def test_the_budget_can_be_lifted_and_refinement_turned_off():
     ).coarsening.refined
 
 
+@pytest.mark.parametrize("method", ["cspa", "mcla", "hbgf"])
+def test_metis_fills_its_parts_on_the_lectures_example(method):
+    assert (
+        cg.consensus(oracles.LECTURE, 2, method=method, partitioner="metis", random_state=0).n_clusters == 2
+    )
+
+
 def test_refinement_keeps_the_balance():
     labels = noisy_copies(4000, 20, 4, uneven=True, noise=0.4)[0]
     result = cg.consensus(labels, 4, method=cg.CSPA(cg.Metis(max_edges=100_000)), random_state=0)
