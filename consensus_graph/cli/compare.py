@@ -27,7 +27,7 @@ def _names(text: str) -> list[str]:
 def _numbers(text: str) -> list[int]:
     parts = [part if isinstance(part, range) else [part] for part in map(parse_clusters, text.split(","))]
     if any(part[_MAX_KS:] for part in parts):
-        raise ValueError(f"each k is run, so give a range of at most {_MAX_KS:,}.")
+        raise click.BadParameter(f"each k is run, so give a range of at most {_MAX_KS:,}.")
     return [k for part in parts for k in part]
 
 
@@ -104,7 +104,7 @@ def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
         if error:
             say(f"Failed: {name} at k = {k}. {error}")
     if cells["anmi"].isna().all():
-        raise ValueError("Every run failed.")
+        raise click.BadParameter("Every run failed.")
     best = cells["anmi"].idxmax()
     anmi, found = cells.loc[best, ["anmi", "n_clusters"]]
     say(f"{n_runs:,} runs. The best mean ANMI is {anmi:.3f}, by {names[best]} with {found:g} clusters.")

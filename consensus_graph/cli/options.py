@@ -26,7 +26,9 @@ def parse_clusters(text: str) -> int | range:
     """Read ``5`` as a number of clusters, and ``2-10`` as a range that includes both ends."""
     match = re.fullmatch(r"\s*(\d+)\s*(?:(?:-|:|\.\.)\s*(\d+)\s*)?", text)
     if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-        raise ValueError(f"{text!r} is neither a positive number, such as 5, nor a range, such as 2-10.")
+        raise click.BadParameter(
+            f"{text!r} is neither a positive number, such as 5, nor a range, such as 2-10."
+        )
     return range(int(match[1]), int(match[2]) + 1) if match[2] else int(match[1])
 
 
