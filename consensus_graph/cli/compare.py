@@ -104,7 +104,7 @@ def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
         if error:
             say(f"Failed: {name} at k = {k}. {error}")
     if cells["anmi"].isna().all():
-        raise click.BadParameter("Every run failed.")
+        raise ValueError("Every run failed.")
     best = cells["anmi"].idxmax()
     anmi, found = cells.loc[best, ["anmi", "n_clusters"]]
     say(f"{n_runs:,} runs. The best mean ANMI is {anmi:.3f}, by {names[best]} with {found:g} clusters.")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 
+import click
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -143,5 +144,5 @@ def test_help_loads_nothing_heavy():
 
 def test_ranges_include_both_ends():
     assert [parse_clusters(text) for text in ("5", "2-10")] == [5, range(2, 11)]
-    with pytest.raises(ValueError, match="nor a range"):
+    with pytest.raises(click.BadParameter, match="nor a range"):
         parse_clusters("10-2")
