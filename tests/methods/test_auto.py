@@ -27,6 +27,11 @@ def test_it_finds_the_planted_k(regime):
     assert result.n_clusters == result.k_scores.idxmax() == 8
 
 
+def test_a_long_tail_of_tiny_classes_is_recovered():
+    labels, truth = noisy_copies(n_clusters=100, uneven=True)
+    assert ari(cg.consensus(labels, len(set(truth)), random_state=0).labels, truth) > 0.98
+
+
 def test_a_handful_of_samples_is_not_left_as_one_cluster():
     assert cg.consensus(oracles.LECTURE, random_state=0).labels.tolist() == [1, 1, 0, 0, 0]
 

@@ -19,6 +19,7 @@ from .structure import ENOUGH_MEMBERS, mutual_agreement, structure_of
 from .trees import tight_groups
 
 _FINE_GROUPS = 400
+_LONG_TAIL = 12
 # Mean adjusted Rand indices between members: beyond chance even on a few samples, and on many.
 _PLAIN_AGREEMENT, _FAINT_AGREEMENT = 0.1, 0.003
 
@@ -38,9 +39,9 @@ class Auto(Method):
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         atoms, solution = ensemble.atoms, self.choose(ensemble, [n_clusters], rng).solution
         n_specks = (np.bincount(solution.labels, atoms.count) <= 2).sum()
-        if atoms.n_members >= ENOUGH_MEMBERS or n_specks < 0.2 * n_clusters:
+        if n_specks < max(0.2 * n_clusters, _LONG_TAIL if atoms.n_members >= ENOUGH_MEMBERS else 0):
             return solution
-        # A few members cannot prove small classes to the model, but their plain votes may hold them.
+        # The model cannot prove a long tail of tiny classes, but the plain votes may hold them.
         rival = EAC().solve(ensemble, n_clusters, rng)
         is_whole = rival.labels.max() + 1 == n_clusters
         return (
