@@ -9,10 +9,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..hypergraph import Atoms
+from ..hypergraph import Atoms, Hypergraph
 from ..support.arrays import Floats, ratio
+from ..support.memory import TooLargeError
 from .alternating import AlternatingMethod
+from .base import Solution
 
+MAX_STEPS = 1e9
 _SWEEPS = 3
 
 
@@ -26,6 +29,14 @@ class NMF(AlternatingMethod):
     """
 
     name: ClassVar[str] = "nmf"
+
+    def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
+        if ensemble.n_atoms * n_clusters**2 > MAX_STEPS:
+            raise TooLargeError(
+                f"{n_clusters:,} clusters of {ensemble.n_atoms:,} atoms are past the limit of 'nmf': atoms "
+                f"× k² up to {MAX_STEPS:,.0f}. Ask for fewer clusters, or use the default method."
+            )
+        return super().solve(ensemble, n_clusters, rng)
 
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
         """S·U in factored form, stacked on UᵀU, after each column is scaled to fit S best."""

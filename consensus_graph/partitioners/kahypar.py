@@ -18,6 +18,7 @@ from .integers import as_integers
 
 # Mt-KaHyPar drops larger hyperedges without a word.
 MAX_PINS_PER_HYPEREDGE = 50_000
+MAX_STEPS = 3e8
 _LOCK = threading.Lock()
 
 
@@ -78,6 +79,11 @@ class KaHyPar(EdgeBackend):
             raise TooLargeError(
                 f"A hyperedge has {lengths.max():,} vertices, past Mt-KaHyPar's limit of "
                 f"{MAX_PINS_PER_HYPEREDGE:,}. Use another partitioner."
+            )
+        if pins.nnz * n_clusters > MAX_STEPS:
+            raise TooLargeError(
+                f"{n_clusters:,} parts of {pins.nnz:,} incidences are past the limit of 'kahypar': their "
+                f"product up to {MAX_STEPS:,.0f}. Use another partitioner."
             )
         pins, weight = pins[lengths > 1], weight[lengths > 1]
         # The repeatable preset ignores its seed, so the seed shuffles the vertices.

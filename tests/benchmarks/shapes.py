@@ -46,7 +46,7 @@ def huge_labels():
 def extreme_weights():
     """The heaviest members are the same partition at heart, so the truth stays within reach."""
     labels, truth = noisy_copies(50_000, 20, 10, noise=0.02)
-    weight = 10 ** np.random.default_rng(0).uniform(-9, 9, 50_000)
+    weight = 10 ** np.random.default_rng(1).uniform(-9, 9, 50_000)
     return cg.Hypergraph.from_labels(
         labels, partition_weight=np.geomspace(1e-9, 1e9, 20), sample_weight=weight
     ), truth

@@ -19,7 +19,6 @@ from .structure import ENOUGH_MEMBERS, mutual_agreement, structure_of
 from .trees import tight_groups
 
 _FINE_GROUPS = 400
-_LONG_TAIL = 12
 # Mean adjusted Rand indices between members: beyond chance even on a few samples, and on many.
 _PLAIN_AGREEMENT, _FAINT_AGREEMENT = 0.1, 0.003
 
@@ -38,8 +37,7 @@ class Auto(Method):
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         atoms, solution = ensemble.atoms, self.choose(ensemble, [n_clusters], rng).solution
-        n_specks = (np.bincount(solution.labels, atoms.count) <= 2).sum()
-        if n_specks < max(0.2 * n_clusters, _LONG_TAIL if atoms.n_members >= ENOUGH_MEMBERS else 0):
+        if not _has_long_tail(atoms, solution.labels):
             return solution
         # The model cannot prove a long tail of tiny classes, but the plain votes may hold them.
         rival = EAC().solve(ensemble, n_clusters, rng)
@@ -61,8 +59,7 @@ class Auto(Method):
             return _choose_without_model(atoms, pieces, choices, rng)
         # A handful of samples proves nothing to the model, however plainly the members agree.
         is_unproven = found.n_distinct == 1 and mutual_agreement(atoms) > _PLAIN_AGREEMENT
-        # A continuum has many more kinds than anyone asks for clusters.
-        is_as_asked = n_wanted is not None and 0 <= found.kinds.max() + 1 - n_wanted <= 1
+        is_as_asked = n_wanted is not None and _is_about(int(found.kinds.max()) + 1, n_wanted, atoms)
         if is_as_asked or (found.are_classes and not is_unproven):
             return cut_classes(atoms, found.kinds, found.n_distinct, choices)
         return cut_continuum(atoms, _groups(atoms, pieces, choices, rng), found.kinds, choices)
@@ -83,6 +80,18 @@ def _choose_without_model(
 def _groups(atoms: Atoms, pieces: Ints, choices: list[int] | None, rng: np.random.Generator) -> Ints:
     n_groups = max(_FINE_GROUPS, 3 * (choices[-1] if choices else typical_k(atoms)))
     return within(pieces, fine_groups(atoms, n_groups, rng))
+
+
+def _is_about(n_kinds: int, n_clusters: int, atoms: Atoms) -> bool:
+    """A continuum has many more kinds than clusters are asked for. Few members show only some classes."""
+    return (n_clusters if atoms.n_members >= ENOUGH_MEMBERS else n_clusters / 2) <= n_kinds <= n_clusters + 1
+
+
+def _has_long_tail(atoms: Atoms, labels: Ints) -> bool:
+    """Whether one cluster dominates, and many were left with only a sample or two."""
+    sizes = np.bincount(labels, atoms.count)
+    many = max(len(sizes) / 5, 12 if atoms.n_members >= ENOUGH_MEMBERS else 0)
+    return bool(sizes.max() > sizes.sum() / 4 and (sizes <= 2).sum() >= many)
 
 
 def _agreement(atoms: Atoms, labels: Ints) -> float:
