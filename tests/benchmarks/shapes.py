@@ -44,7 +44,7 @@ def huge_labels():
 
 
 def extreme_weights():
-    """The heaviest members are the same partition at heart, so the truth stays within reach."""
+    """One member outweighs the rest, so the best answer is that member's, with an ARI of 0.96."""
     labels, truth = noisy_copies(50_000, 20, 10, noise=0.02)
     weight = 10 ** np.random.default_rng(1).uniform(-9, 9, 50_000)
     return cg.Hypergraph.from_labels(
@@ -119,10 +119,45 @@ FEATURES = {
 }
 
 
-def attempt(feature, labels, truth):
+def blobs(n_samples, n_clusters, settings, shares=None):
+    """Separate blobs, and the settings that give an estimator members of an awkward shape."""
+    rng = np.random.default_rng(1)
+    truth = rng.choice(n_clusters, n_samples, p=shares)
+    return (5 * rng.normal(size=(n_clusters, 12))[truth] + rng.normal(size=(n_samples, 12)), settings), truth
+
+
+def fit(estimator, data, truth):
+    features, settings = data
+    model = estimator(truth.max() + 1, random_state=0)
+    model.set_params(
+        **{
+            name: value
+            for name, value in {**settings, "progress": False}.items()
+            if name in model.get_params()
+        }
+    )
+    return f"{ari(model.fit(features).predict(features), truth):.2f}"
+
+
+ESTIMATORS = {
+    estimator.__name__: partial(fit, estimator)
+    for estimator in (cg.ConsensusClustering, cg.BaggedClustering, cg.FuzzyCMeans, cg.LandmarkSpectral)
+}
+DATA = {
+    "3,000 members": partial(blobs, 1500, 5, {"base": "kmeans", "n_partitions": 3000}),
+    "400 clusters": partial(blobs, 20_000, 400, {}),
+    "100 × 1,000": partial(
+        blobs, 30_000, 1000, {"base": "kmeans", "n_partitions": 100, "member_clusters": 1000}
+    ),
+    "10% subsamples": partial(blobs, 20_000, 10, {"subsample": 0.1}),
+    "99% class": partial(blobs, 50_000, 5, {}, [0.99, *[0.0025] * 4]),
+}
+
+
+def attempt(feature, data, truth):
     start = time.perf_counter()
     try:
-        outcome = FEATURES[feature](labels, truth)
+        outcome = feature(data, truth)
     except cg.TooLargeError:
         outcome = "refused"
     except Exception as error:
@@ -130,26 +165,32 @@ def attempt(feature, labels, truth):
     return f"{time.perf_counter() - start:.1f} s" + (f", {outcome}" if outcome else "")
 
 
-def rows(shapes, features, seconds):
-    inputs = {name: make() for name, make in shapes.items()}
-    for feature in features:
+def rows(shapes, features, small, seconds):
+    inputs = [make() for make in shapes.values()]
+    for name, feature in features.items():
         # Compile and import once, before the forks.
-        attempt(feature, *noisy_copies(200, 5, 3))
+        attempt(feature, *small)
         outcomes = [
-            isolated(attempt, feature, *data, start="fork", cap_gb=6, seconds=seconds)
-            for data in inputs.values()
+            isolated(attempt, feature, *data, start="fork", cap_gb=6, seconds=seconds) for data in inputs
         ]
         peak = max((outcome[1] for outcome in outcomes if outcome), default=0)
-        yield [feature, *(outcome[0] if outcome else "too slow" for outcome in outcomes), f"{peak:.1f}"]
+        yield [name, *(outcome[0] if outcome else "too slow" for outcome in outcomes), f"{peak:.1f}"]
+
+
+def only(items, names):
+    return {name: item for name, item in items.items() if name in names} or items
 
 
 if __name__ == "__main__":
-    tables = {"shapes": SHAPES, "growth": GROWTH}
+    tables = {
+        "shapes": (SHAPES, FEATURES, noisy_copies(200, 5, 3)),
+        "growth": (GROWTH, FEATURES, noisy_copies(200, 5, 3)),
+        "estimators": (DATA, ESTIMATORS, blobs(200, 3, {})),
+    }
     arguments = parser(__doc__, tables)
-    arguments.add_argument("--features", nargs="+", default=list(FEATURES))
+    arguments.add_argument("--only", nargs="+", default=[], help="the names of rows or columns")
     arguments.add_argument("--seconds", type=float, default=90)
     options = arguments.parse_args()
-    for part in options.parts or tables:
-        print_table(
-            ["Time, ARI", *tables[part], "Peak GB"], rows(tables[part], options.features, options.seconds)
-        )
+    for shapes, features, small in (tables[part] for part in options.parts or tables):
+        shapes, features = only(shapes, options.only), only(features, options.only)
+        print_table(["Time, ARI", *shapes, "Peak GB"], rows(shapes, features, small, options.seconds))
