@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from consensus_graph.cli.messages import PlainSpokenGroup
+from .messages import PlainSpokenGroup
 
 # Each name is a module of this package that holds a command of the same name.
 COMMANDS = [

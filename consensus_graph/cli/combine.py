@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 import consensus_graph as cg
-from consensus_graph.cli.inputs import Inputs, reading_options
-from consensus_graph.cli.messages import say
-from consensus_graph.cli.options import consensus_options, table_output_option
-from consensus_graph.cli.outputs import check_table_name, say_accuracy, write_labels
+
+from .inputs import Inputs, reading_options
+from .messages import say
+from .options import consensus_options, table_output_option
+from .outputs import check_table_name, say_accuracy, write_labels
 
 
 @click.command()

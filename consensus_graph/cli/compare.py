@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import consensus_graph as cg
-from consensus_graph.cli.inputs import Inputs, reading_options
-from consensus_graph.cli.messages import say
-from consensus_graph.cli.options import jobs_option, parse_clusters, seed_option, table_output_option
-from consensus_graph.cli.outputs import check_table_name, write_output
+
+from .inputs import Inputs, reading_options
+from .messages import say
+from .options import jobs_option, parse_clusters, seed_option, table_output_option
+from .outputs import check_table_name, write_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,7 +98,7 @@ def worthwhile_jobs(n_jobs: int, ensemble: cg.Hypergraph) -> int:
 
 
 def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
-    from consensus_graph.studies.comparison_table import pair_name
+    from ..studies.comparison_table import pair_name
 
     names = list(map(pair_name, cells["method"], cells["partitioner"]))
     for name, k, error in zip(names, cells["k"], cells["error"], strict=True):

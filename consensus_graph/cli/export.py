@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 import consensus_graph as cg
-from consensus_graph.cli.inputs import Inputs, reading_options
-from consensus_graph.cli.messages import say
-from consensus_graph.cli.options import consensus_options, output_option
 
-if TYPE_CHECKING:
-    pass
+from .inputs import Inputs, reading_options
+from .messages import say
+from .options import consensus_options, output_option
 
 _GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
 _GRAPH_ONLY = ("neighbours", "threshold", "positions", "colours")
@@ -86,7 +84,7 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
 
 def _destination(output: Path, graph: str | None) -> tuple[str, str, list[Path]]:
     """What to export, in which format, and all the files that this writes."""
-    from consensus_graph.io.export import files
+    from ..io.export import files
 
     if graph is None:
         graph = "hypergraph" if output.name.lower().endswith(files.HYPERGRAPH_ONLY) else "coassociation"
@@ -100,7 +98,7 @@ def _destination(output: Path, graph: str | None) -> tuple[str, str, list[Path]]
 
 
 def _subject(graph: str, ensemble: cg.Hypergraph, method: str) -> cg.Hypergraph | cg.WeightedGraph:
-    from consensus_graph.methods.registry import as_method
+    from ..methods.registry import as_method
 
     if graph == "cut":
         return as_method(method).graph(ensemble).at_samples()

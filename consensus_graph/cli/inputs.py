@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import consensus_graph as cg
-from consensus_graph.cli.messages import say
-from consensus_graph.cli.options import Command, stack
-from consensus_graph.io.files import check_writable
+
+from ..io.files import check_writable
+from .messages import say
+from .options import Command, stack
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from consensus_graph.io.reading import Table
+    from ..io.reading import Table
 
 _HIF_ENDINGS = (".hif", ".hif.json")
 _EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
@@ -63,7 +64,7 @@ class Inputs:
 
     def read(self, *, features: bool = False) -> Table:
         """Read labels or features and say what was read, once the output is known to be safe to write."""
-        from consensus_graph.io.reading import read_table
+        from ..io.reading import read_table
 
         if self.output is not None:
             self.check_output(self.output)

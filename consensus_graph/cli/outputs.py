@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import consensus_graph as cg
-from consensus_graph.cli.messages import say
+
+from .messages import say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def check_table_name(output: Path | None) -> None:
     """Refuse, before any work is done, an output whose name promises a format that is not written."""
-    from consensus_graph.io.writing import delimiter_for
+    from ..io.writing import delimiter_for
 
     if output is not None:
         delimiter_for(output)
@@ -24,7 +25,7 @@ def check_table_name(output: Path | None) -> None:
 
 def write_output(frame: pd.DataFrame, output: Path | None, *, index: str | None = "id") -> None:
     """Write a table to a file, or to standard output if there is none."""
-    from consensus_graph.io.writing import write_table
+    from ..io.writing import write_table
 
     write_table(frame, sys.stdout.buffer if output is None else output, index=index)
 

@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 import consensus_graph as cg
-from consensus_graph.cli.compare import worthwhile_jobs
-from consensus_graph.cli.inputs import Inputs, reading_options
-from consensus_graph.cli.messages import say
-from consensus_graph.cli.options import consensus_options, output_option
+
+from .compare import worthwhile_jobs
+from .inputs import Inputs, reading_options
+from .messages import say
+from .options import consensus_options, output_option
 
 
 @click.command()
@@ -28,7 +29,7 @@ def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: 
       consensus-graph report --example -o report.html
       consensus-graph report labels.csv -k 5 --truth cell_type --compare -o report.html
     """
-    from consensus_graph.plot.page import check_report
+    from ..plot.page import check_report
 
     check_report(output)
     ensemble, truth = inputs.read_ensemble()

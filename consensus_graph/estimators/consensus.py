@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..generation.features import check_enough_rows
-from ..generation.plan import Plan, as_counts
+from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..graphs import WeightedGraph
 from ..methods import consensus
 from ..support.arrays import Ints
+from ..support.checks import as_counts
 from ..support.seeds import Seed, as_generator
 from .base import Clusterer
 

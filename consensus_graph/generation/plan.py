@@ -10,7 +10,7 @@ import pandas as pd
 from ..graphs import WeightedGraph
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
-from ..support.checks import check_choice, check_count, warn
+from ..support.checks import as_counts, check_choice, check_count, warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
 from . import defaults
@@ -199,15 +199,6 @@ class Plan:
         if sampling.features is not None:
             return View(), replace(sampling, projection="pca", n_dimensions=defaults.N_COMPONENTS)
         return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
-
-
-def as_counts(n_clusters: Any) -> list[int]:
-    """One number of clusters, or several, as a checked list."""
-    is_many = isinstance(n_clusters, Iterable) and not isinstance(n_clusters, str)
-    counts = list(n_clusters) if is_many else [n_clusters]
-    for count in counts or [n_clusters]:
-        check_count("n_clusters", count)
-    return [int(count) for count in counts]
 
 
 def _recipes(

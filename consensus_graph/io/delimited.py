@@ -9,9 +9,9 @@ from itertools import islice
 
 import charset_normalizer
 
-from consensus_graph.io.cells import Grid, is_word
-from consensus_graph.io.options import ReadOptions
-from consensus_graph.io.rows import HEAD_ROWS, Row, grid_from_rows
+from .cells import Grid, is_word
+from .options import ReadOptions
+from .rows import HEAD_ROWS, Row, grid_from_rows
 
 # Below this size, the csv module has finished before numba has started.
 _LARGE_BYTES = 2_000_000
@@ -34,7 +34,7 @@ def read_delimited(data: bytes, options: ReadOptions, *, features: bool) -> Grid
     rows = _rows(data, delimiter)
     head = list(islice(rows, HEAD_ROWS))
     if len(data) >= _LARGE_BYTES and len(head) == HEAD_ROWS and not options.get("transpose"):
-        from consensus_graph.io.regular import read_regular
+        from .regular import read_regular
 
         if grid := read_regular(data, delimiter, head, options, features=features):
             return grid

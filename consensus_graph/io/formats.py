@@ -5,21 +5,20 @@ import io
 import os
 import sys
 import zlib
-from importlib import import_module
 from pathlib import Path
 from tokenize import TokenError
-from types import ModuleType
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from consensus_graph.io.cells import Column, Grid, as_text
-from consensus_graph.io.delimited import read_delimited
-from consensus_graph.io.files import FilePath
-from consensus_graph.io.headers import is_id_name
-from consensus_graph.io.options import ReadOptions
-from consensus_graph.io.rows import Row, grid_from_rows, transposed
+from ..support.checks import require_module
+from .cells import Column, Grid, as_text
+from .delimited import read_delimited
+from .files import FilePath
+from .headers import is_id_name
+from .options import ReadOptions
+from .rows import Row, grid_from_rows, transposed
 
 Source = FilePath | IO[bytes] | IO[str]
 
@@ -63,15 +62,8 @@ def _decompress(data: bytes) -> bytes:
         raise ValueError(f"The gzip data is damaged or cut short: {error}.") from None
 
 
-def _require(module: str, what: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise ImportError(f"To read {what}, run: pip install 'consensus-graph[files]'") from None
-
-
 def _workbook_rows(data: bytes, sheet: str | None) -> list[Row]:
-    calamine = _require("python_calamine", "workbooks")
+    calamine = require_module("python_calamine", "Reading a workbook", "files")
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [name for name in book.sheet_names if sheet in (None, name)]
@@ -86,7 +78,9 @@ def _workbook_rows(data: bytes, sheet: str | None) -> list[Row]:
 
 
 def _parquet_grid(data: bytes, options: ReadOptions, features: bool) -> Grid:
-    arrow, parquet = _require("pyarrow", "Parquet"), _require("pyarrow.parquet", "Parquet")
+    arrow, parquet = (
+        require_module(name, "Reading Parquet", "files") for name in ("pyarrow", "pyarrow.parquet")
+    )
     try:
         frame = parquet.ParquetFile(arrow.BufferReader(data)).read().to_pandas(integer_object_nulls=True)
     except (arrow.ArrowException, OSError, KeyError) as error:

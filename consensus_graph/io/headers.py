@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from consensus_graph.io.cells import MISSING, Column, as_label, is_fraction, is_number, is_word, shape_of
+from .cells import MISSING, Column, as_label, is_fraction, is_number, is_word, shape_of
 
 _UNNAMED = re.compile(r"(|unnamed: \d+|index|\.\.\.1)", re.IGNORECASE)
 _THINGS = "sample|cell|patient|subject|specimen|obs|observation|object|item|node|row|record|case"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from consensus_graph.io.headers import first_row_number
+from .headers import first_row_number
 
 
 def join(frames: list[pd.DataFrame], sources: list[str]) -> pd.DataFrame:

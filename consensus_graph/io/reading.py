@@ -10,12 +10,12 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from consensus_graph.io import values
-from consensus_graph.io.formats import Source, read_grid, source_name
-from consensus_graph.io.joining import join
-from consensus_graph.io.options import ReadOptions
-from consensus_graph.io.sheets import Sheet, listed, sheet_from_grid
-from consensus_graph.support.threads import threads
+from ..support.threads import threads
+from . import values
+from .formats import Source, read_grid, source_name
+from .joining import join
+from .options import ReadOptions
+from .sheets import Sheet, listed, sheet_from_grid
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from consensus_graph.io.cells import MISSING, Column, Grid, columns_of, is_number
-from consensus_graph.io.headers import is_id_name
-from consensus_graph.io.options import ReadOptions
-from consensus_graph.io.rows import Row, find_outline
-from consensus_graph.io.scanning import scan_columns
+from .cells import MISSING, Column, Grid, columns_of, is_number
+from .headers import is_id_name
+from .options import ReadOptions
+from .rows import Row, find_outline
+from .scanning import scan_columns
 
 
 def read_regular(

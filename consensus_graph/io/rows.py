@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from consensus_graph.io.cells import Column, Grid, columns_of, is_word, shape_of
-from consensus_graph.io.headers import is_header, is_id_name
-from consensus_graph.io.options import ReadOptions
+from .cells import Column, Grid, columns_of, is_word, shape_of
+from .headers import is_header, is_id_name
+from .options import ReadOptions
 
 HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 30

@@ -14,9 +14,9 @@ import pandas as pd
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from consensus_graph.io.cells import Column
-from consensus_graph.support.jit import kernel
-from consensus_graph.support.threads import over_blocks
+from ..support.jit import kernel
+from ..support.threads import over_blocks
+from .cells import Column
 
 Bytes = NDArray[np.uint8]
 Words = NDArray[np.uint64]

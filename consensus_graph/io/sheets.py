@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from consensus_graph.io.cells import Column, Grid, is_word
-from consensus_graph.io.headers import id_columns, is_header
-from consensus_graph.io.options import ReadOptions
+from .cells import Column, Grid, is_word
+from .headers import id_columns, is_header
+from .options import ReadOptions
 
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from consensus_graph.io.cells import (
+from .cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
     Column,
@@ -16,8 +16,8 @@ from consensus_graph.io.cells import (
     is_fraction,
     is_word,
 )
-from consensus_graph.io.headers import FEW_ROWS
-from consensus_graph.io.sheets import Sheet
+from .headers import FEW_ROWS
+from .sheets import Sheet
 
 _MAX_FRACTIONAL_LABELS = 200
 _GROUPED = {

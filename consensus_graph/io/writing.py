@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from consensus_graph.io.files import FilePath, atomic_write
+from .files import FilePath, atomic_write
 
 _CELLS_PER_BLOCK = 500_000
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d+\Z)(?:\s*[=+\-@]|[\t\r])")

@@ -13,7 +13,7 @@ from ..metrics import Measure, pairwise
 from ..metrics.formulas import as_measure
 from ..partitioners import PartitionerLike
 from ..support.arrays import renumber, size_ranks, spread
-from ..support.checks import check_count, warn
+from ..support.checks import as_counts, warn
 from ..support.seeds import Seed, detached_generator
 from ..support.threads import threads
 from .auto import Auto
@@ -112,16 +112,7 @@ def _choices(n_clusters: ClusterCount, ensemble: Hypergraph) -> list[int] | None
     """The allowed numbers of clusters, in rising order."""
     if n_clusters is None:
         return None
-    choices = (
-        list(n_clusters) if np.iterable(n_clusters) and not isinstance(n_clusters, str) else [n_clusters]
-    )
-    if not choices:
-        raise ValueError(
-            f"n_clusters={n_clusters!r} is empty. Pass a number, or a range such as range(2, 11)."
-        )
-    for choice in choices:
-        check_count("n_clusters", choice)
-    if not (possible := sorted({int(k) for k in np.array(choices) if k <= ensemble.n_samples})):
+    if not (possible := sorted({k for k in as_counts(n_clusters) if k <= ensemble.n_samples})):
         hint = _TRANSPOSED if ensemble.n_partitions > ensemble.n_samples else "Ask for fewer."
         raise ValueError(f"n_clusters={n_clusters!r} is more than the {ensemble.n_samples:,} samples. {hint}")
     return possible

@@ -11,7 +11,7 @@ from ..graphs import IncidenceGraph, WeightedGraph
 from ..graphs.coarsening import similar_groups
 from ..graphs.refinement import refine
 from ..support.arrays import Ints, renumber, size_ranks, spread
-from ..support.checks import check_count, check_positive, warn
+from ..support.checks import check_count, check_limit, warn
 from ..support.seeds import Seed, detached_generator
 from ..support.threads import threads
 
@@ -120,8 +120,7 @@ class EdgeBackend(Backend):
     refine: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.max_edges != np.inf:
-            check_positive("max_edges", self.max_edges)
+        check_limit("max_edges", self.max_edges)
 
     @property
     def _imbalance(self) -> float | None:

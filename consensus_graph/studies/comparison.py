@@ -13,7 +13,7 @@ from ..hypergraph import Hypergraph, as_hypergraph
 from ..methods import consensus
 from ..metrics.ensembles import codes_for
 from ..support.arrays import Ints
-from ..support.checks import check_count
+from ..support.checks import as_counts, check_count
 from ..support.parallel import parallel_map
 from ..support.seeds import Seed, as_generator, draw_seed
 from ..support.threads import threads
@@ -72,7 +72,8 @@ def compare(
     0    spectral         2.0        1.0
     1     linkage         2.0        1.0
     """
-    entries, seeds, ks = grid(methods, partitioners), _seeds(n_seeds, random_state), _ks(n_clusters)
+    entries, seeds = grid(methods, partitioners), _seeds(n_seeds, random_state)
+    ks = None if n_clusters is None else as_counts(n_clusters)
     with threads(n_jobs):
         ensemble = as_hypergraph(ensemble)
         classes = None if truth is None else truth_codes(truth, ensemble)
@@ -102,15 +103,6 @@ def _seeds(n_seeds: int, random_state: Seed) -> range:
     rng = as_generator(random_state)
     first = int(random_state) if isinstance(random_state, Integral) else draw_seed(rng)
     return range(first, first + n_seeds)
-
-
-def _ks(n_clusters: Any) -> list[int] | None:
-    if n_clusters is None:
-        return None
-    ks = list(n_clusters) if np.iterable(n_clusters) and not isinstance(n_clusters, str) else [n_clusters]
-    for k in ks or [n_clusters]:
-        check_count("n_clusters", k)
-    return list(map(int, ks))
 
 
 def truth_codes(truth: Any, ensemble: Hypergraph) -> Ints:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..generation.features import check_features, sample_names
-from ..generation.plan import Plan, as_counts
+from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..hypergraph import Hypergraph
 from ..support.arrays import ratio
-from ..support.checks import check_count, check_positive
+from ..support.checks import as_counts, check_count, check_limit
 from ..support.seeds import Seed, as_generator, draw_seed
 from .monti import ResamplingConsensus
 from .null import STEADY, compare_with_null
@@ -153,8 +153,7 @@ def _check_request(
         check_count("n_null", n_null, 3)
     if not 0 < alpha < 1:
         raise ValueError(f"alpha must lie between 0 and 1, not {alpha!r}.")
-    if max_pairs != np.inf:
-        check_positive("max_pairs", max_pairs)
+    check_limit("max_pairs", max_pairs)
     if not (counts := sorted(set(as_counts(n_clusters)) - {1})):
         raise ValueError(f"n_clusters={n_clusters!r} has no candidate above 1. Pass, say, range(2, 9).")
     return counts

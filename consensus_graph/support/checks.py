@@ -4,7 +4,7 @@ import difflib
 import importlib
 import math
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -45,6 +45,29 @@ def check_positive(name: str, value: Any) -> None:
     """Refuse anything but a finite number above zero."""
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+
+
+def check_limit(name: str, value: Any) -> None:
+    """Refuse anything but a number above zero, or infinity for no limit."""
+    if value != math.inf:
+        check_positive(name, value)
+
+
+def as_counts(n_clusters: Any) -> list[int]:
+    """One number of clusters, or several, as a checked list."""
+    is_many = (
+        isinstance(n_clusters, Iterable)
+        and not isinstance(n_clusters, str)
+        and getattr(n_clusters, "ndim", 1) > 0
+    )
+    counts = list(n_clusters) if is_many else [n_clusters]
+    if not counts:
+        raise ValueError(
+            f"n_clusters={n_clusters!r} is empty. Pass a number, or a range such as range(2, 11)."
+        )
+    for count in counts:
+        check_count("n_clusters", count)
+    return [int(count) for count in counts]
 
 
 def require_module(module: str, purpose: str, extra: str | None = None) -> ModuleType:

@@ -166,7 +166,7 @@ def test_awkward_shapes(shape):
         ({"methods": ["cpsa"]}, "Did you mean 'cspa'"),
         ({"methods": []}, "methods is empty"),
         ({"methods": ["auto"], "partitioners": ["metis"]}, "takes no partitioner"),
-        ({"n_clusters": []}, "n_clusters must be"),
+        ({"n_clusters": []}, "is empty. Pass a number"),
         ({"n_clusters": 2.5}, "n_clusters must be"),
         ({"n_seeds": 0}, "n_seeds must be"),
         ({"truth": [0, 1]}, "truth cannot be used"),

@@ -12,14 +12,14 @@ import pandas as pd
 from ...graphs import WeightedGraph, bipartite_graph, clique_graph
 from ...hypergraph import Hypergraph
 from ...methods import ConsensusResult
-from ...support.checks import check_choice
+from ...support.checks import check_choice, check_limit
 from ...support.memory import TooLargeError
 from ..files import FilePath, atomic_write, check_writable
 from ..writing import write_table
 from . import solvers, viewers
 from .hif import hif
 from .label_table import write_label_table
-from .network import MAX_EDGES, Network, check_edge_limit, graph_tables, node_table
+from .network import MAX_EDGES, Network, graph_tables, node_table
 from .text import as_texts
 
 GRAPH_FORMATS = {
@@ -102,7 +102,7 @@ def node_table_path(path: FilePath) -> Path:
 
 
 def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
-    check_edge_limit(limit)
+    check_limit("max_edges", limit)
     if ensemble.memberships is not None and atoms:
         raise ValueError("Samples with soft memberships differ within an atom. Leave atoms=True out.")
     merged = ensemble.all_atoms

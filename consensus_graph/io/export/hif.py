@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...hypergraph import Hypergraph, indicator
 from ...methods import ConsensusResult
-from ...support.arrays import Ints
+from ...support.arrays import Ints, totals
 from .annotation import by_sample, homes
 from .colours import cluster_colours
 from .text import Field, as_json, json_fields, records
@@ -27,7 +27,7 @@ def hif(ensemble: Hypergraph, result: ConsensusResult | None, atoms: bool) -> It
         edges = edges.assign(consensus=home, confidence=share, color=cluster_colours(home))
     if atoms:
         merged = ensemble.all_atoms
-        weight = np.bincount(merged.of_sample + 1, ensemble.sample_weight)[1:]
+        weight = totals(merged.of_sample, ensemble.sample_weight)
         nodes = nodes.iloc[merged.sample].assign(kind="atom", size=merged.count, weight=weight)
         incidence = incidence[merged.sample]
 

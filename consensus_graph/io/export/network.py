@@ -13,7 +13,7 @@ from scipy import sparse
 from ...graphs import WeightedGraph
 from ...methods import ConsensusResult
 from ...support.arrays import Floats
-from ...support.checks import check_count, check_positive
+from ...support.checks import check_count, check_limit, check_positive
 from ...support.memory import TooLargeError
 from ...support.seeds import Seed, as_generator
 from ...support.threads import threads
@@ -125,16 +125,10 @@ def node_table(graph: WeightedGraph, shown: WeightedGraph, result: Any, colours:
     return nodes.assign(color=cluster_colours(nodes["consensus"])) if colours else nodes
 
 
-def check_edge_limit(max_edges: float) -> None:
-    """Refuse a limit that is neither a positive number nor infinite."""
-    if max_edges != np.inf:
-        check_positive("max_edges", max_edges)
-
-
 def _edges(
     graph: WeightedGraph, neighbours: int | None, threshold: float | None, limit: float
 ) -> sparse.coo_array:
-    check_edge_limit(limit)
+    check_limit("max_edges", limit)
     if neighbours is not None:
         check_count("neighbours", neighbours)
     if threshold is not None and threshold != 0:
