@@ -149,7 +149,7 @@ def test_pickles_are_never_loaded(tmp_path):
 def test_missing_extra_says_what_to_install(clean, monkeypatch):
     data = clean.to_parquet()
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(ImportError, match="pip install pyarrow.*'files' extra"):
+    with pytest.raises(ImportError, match=r"pip install pyarrow.*'files' extra"):
         cg.read_labels(io.BytesIO(data))
 
 
