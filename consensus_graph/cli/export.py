@@ -11,7 +11,7 @@ from click.core import ParameterSource
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
-from .messages import say
+from .messages import say, with_option_names
 from .options import consensus_options, output_option
 
 _GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
@@ -77,7 +77,7 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
     try:
         _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
     except cg.TooLargeError as error:
-        raise cg.TooLargeError(_with_option_names(str(error))) from None
+        raise cg.TooLargeError(with_option_names(str(error), _AS_OPTIONS)) from None
     subject = graph if graph == "hypergraph" else f"{graph} graph"
     say(f"Wrote the {subject} to {' and '.join(map(str, written))}.")
 
@@ -110,9 +110,3 @@ def _refuse_unused(names: tuple[str, ...], subject: str) -> None:
     for option in context.command.params:
         if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"{option.opts[0]} has no effect on {subject}. Leave it out.")
-
-
-def _with_option_names(message: str) -> str:
-    for keyword, option in _AS_OPTIONS.items():
-        message = message.replace(keyword, option)
-    return message

@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -56,7 +57,7 @@ class PlainSpokenGroup(click.Group):
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    say(f"Warning: {_with_option_names(str(message))}")
+    say(f"Warning: {with_option_names(str(message))}")
 
 
 def _describe(error: Exception) -> str:
@@ -64,11 +65,11 @@ def _describe(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     if isinstance(error, MemoryError) and not str(error):
         return "There is not enough memory for this input."
-    return _with_option_names(str(error))
+    return with_option_names(str(error))
 
 
-def _with_option_names(message: str) -> str:
+def with_option_names(message: str, options: Mapping[str, str] = _KEYWORDS_AS_OPTIONS) -> str:
     """Respell the library's advice, such as ``header=False``, as the option that does the same."""
-    keywords = "|".join(map(re.escape, _KEYWORDS_AS_OPTIONS))
-    respelled = re.sub(rf"\b(?:{keywords})", lambda match: _KEYWORDS_AS_OPTIONS[match[0]], message)
+    keywords = "|".join(map(re.escape, options))
+    respelled = re.sub(rf"\b(?:{keywords})", lambda match: options[match[0]], message)
     return re.sub(r" ([.,])(?= |$)", r"\1", respelled)
