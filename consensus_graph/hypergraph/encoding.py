@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..support.arrays import Ints
+from ..support.checks import as_list
 
 DEFAULT_MISSING = (-1, "-1", "")
 
@@ -61,7 +62,7 @@ def encode_column(column: Any, name: Hashable, missing: Any) -> tuple[Ints, pd.I
         codes, labels = _factorize(column, name)
         if missing is not AS_GIVEN:
             _refuse_measurements(labels, int((codes >= 0).sum()), name)
-    absent = _as_list(missing)
+    absent = as_list(missing)
     if labels.dtype.kind in "iuf":
         is_missing = labels.isin([value for value in absent if isinstance(value, int | float | np.number)])
     else:
@@ -100,12 +101,6 @@ def _factorize(column: Any, name: Hashable) -> tuple[Ints, pd.Index]:
             "tuples."
         ) from None
     return codes, pd.Index(labels, dtype=object if labels.dtype == object else None, tupleize_cols=False)
-
-
-def _as_list(missing: Any) -> list[Any]:
-    return (
-        list(missing) if isinstance(missing, Iterable) and not isinstance(missing, str | bytes) else [missing]
-    )
 
 
 def _as_small_integers(table: np.ndarray) -> Ints | None:

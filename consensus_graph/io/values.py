@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..support.checks import as_list
 from .cells import (
     MISSING,
     MISSING_AMONG_NUMBERS,
@@ -30,7 +31,7 @@ def missing_markers(missing: Hashable | Iterable[Hashable] | None) -> set[int | 
     """Spell the user's marks for a missing value as the labels that they would be read as."""
     if missing is None:
         return None
-    several = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    several = as_list(missing)
     return {as_label(as_text(marker).strip()) for marker in several}
 
 

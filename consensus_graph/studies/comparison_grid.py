@@ -1,12 +1,13 @@
 """The methods and partitioners of a comparison, each pair under a name of its own."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, replace
 from typing import Any, NamedTuple
 
 from ..methods import METHODS, GraphMethod, Method
 from ..methods.registry import as_method
 from ..partitioners import as_backend
+from ..support.checks import as_list
 
 NO_PARTITIONER = "none"
 
@@ -43,7 +44,7 @@ def _named(items: Any, convert: Callable[[Any], Any], argument: str) -> dict[str
     if isinstance(items, Mapping):
         pairs = [(str(name), convert(item)) for name, item in items.items()]
     else:
-        several = items if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+        several = as_list(items)
         pairs = [(_title(item), item) for item in map(convert, several)]
     if not pairs:
         raise ValueError(f"{argument} is empty. Name at least one, or leave it out.")

@@ -53,14 +53,15 @@ def check_limit(name: str, value: Any) -> None:
         check_positive(name, value)
 
 
+def as_list(value: Any) -> list[Any]:
+    """One value or several, as a list. A text or an array of no dimensions is one value."""
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return list(value) if isinstance(value, Iterable) and not is_single else [value]
+
+
 def as_counts(n_clusters: Any) -> list[int]:
     """One number of clusters, or several, as a checked list."""
-    is_many = (
-        isinstance(n_clusters, Iterable)
-        and not isinstance(n_clusters, str)
-        and getattr(n_clusters, "ndim", 1) > 0
-    )
-    counts = list(n_clusters) if is_many else [n_clusters]
+    counts = as_list(n_clusters)
     if not counts:
         raise ValueError(
             f"n_clusters={n_clusters!r} is empty. Pass a number, or a range such as range(2, 11)."
