@@ -1,6 +1,5 @@
 """Networks as input, and partitioners as the algorithms that make members from them."""
 
-import sys
 from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..graphs import WeightedGraph
+from ..graphs.networks import is_graph
 from ..partitioners import PARTITIONERS, Backend, as_backend
 from ..support.checks import check_choice
 from .bases import BUILT_IN, Base, Fit, Function
@@ -48,7 +48,7 @@ def as_network_base(base: Any) -> Base:
 
 def is_network(X: Any, bases: list[Any]) -> bool:
     """Whether X is a graph object, or a matrix that the bases or its symmetry show to be an adjacency."""
-    if isinstance(X, WeightedGraph) or _is_from("networkx", X) or _is_from("igraph", X):
+    if is_graph(X):
         return True
     shape: Any = getattr(X, "shape", ())
     is_square = len(shape) == 2 and shape[0] == shape[1] > 1
@@ -69,29 +69,5 @@ def is_network(X: Any, bases: list[Any]) -> bool:
     return True
 
 
-def as_network(X: Any) -> WeightedGraph:
-    """A networkx graph, an igraph graph or an adjacency matrix. Parallel and opposite edges add up."""
-    if isinstance(X, WeightedGraph):
-        return X
-    if _is_from("networkx", X):
-        names = list(X)
-        position = {name: number for number, name in enumerate(names)}
-        edges = [(position[u], position[v], weight) for u, v, weight in X.edges(data="weight", default=1)]
-    elif _is_from("igraph", X):
-        names = X.vs["name"] if "name" in X.vs.attributes() else list(range(X.vcount()))
-        weights = X.es["weight"] if X.is_weighted() else [1] * X.ecount()
-        edges = [(u, v, 1 if w is None else w) for (u, v), w in zip(X.get_edgelist(), weights, strict=True)]
-    else:
-        return WeightedGraph.from_adjacency(X)
-    source, target, weight = np.array(edges, dtype=float).reshape(-1, 3).T
-    directed = sparse.csr_array((weight, (source.astype(int), target.astype(int))), shape=(len(names),) * 2)
-    return WeightedGraph.from_adjacency(directed + directed.T, names=names)
-
-
 def _is_partitioner(base: Any) -> bool:
     return base in PARTITIONERS if isinstance(base, str) else hasattr(base, "partition")
-
-
-def _is_from(library: str, X: Any) -> bool:
-    """A graph of a library can exist only once that is imported, so nothing needs importing here."""
-    return isinstance(X, getattr(sys.modules.get(library), "Graph", ()))

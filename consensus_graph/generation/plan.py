@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..graphs import WeightedGraph
+from ..graphs.networks import as_network
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
 from ..support.checks import as_counts, check_choice, check_count, warn
@@ -17,7 +18,7 @@ from . import defaults
 from .bases import Base, as_base
 from .features import Features, check_enough_rows, check_features, sample_names
 from .members import Member, MemberError, Recipe, make_member
-from .networks import as_network, as_network_base, is_network
+from .networks import as_network_base, is_network
 from .pairs import Pairs, is_symmetric
 from .views import Sampling, View, fit_projection
 
