@@ -46,6 +46,8 @@ from .methods.median import Genetic as Genetic
 from .methods.median import HillClimbing as HillClimbing
 from .methods.mixture import Mixture as Mixture
 from .methods.nmf import NMF as NMF
+from .methods.on_networks import ECG as ECG
+from .methods.on_networks import FastEnsemble as FastEnsemble
 from .methods.probability_trajectories import PTA as PTA
 from .methods.probability_trajectories import PTGP as PTGP
 from .methods.qmi import QMI as QMI

@@ -1,16 +1,17 @@
 """From features or a network to a consensus, in one estimator."""
 
 from collections.abc import Iterable, Mapping
-from statistics import median_high
+from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
-
 from ..generation.features import check_enough_rows
+from ..generation.networks import plain_network
 from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..graphs import WeightedGraph
-from ..methods import consensus
+from ..methods import Method, consensus
+from ..methods.dispatch import as_methods, check_network_use
+from ..methods.on_networks import NetworkMethod
 from ..support.arrays import Ints
 from ..support.checks import as_counts
 from ..support.seeds import Seed, as_generator
@@ -20,13 +21,14 @@ from .base import Clusterer
 class ConsensusClustering(Clusterer):
     """Cluster the data many times with `generate_ensemble`, and combine the results with `consensus`.
 
-    The default members are landmark-spectral clusterings of features, or Leiden runs on a network.
+    The default members are landmark-spectral clusterings of features, or Leiden runs on a network, at
+    the resolutions that explain it best. The methods "ecg" and "fast_ensemble" bring their own members.
     Features are used in the units given: put a scaler before this step if those differ.
 
     Parameters
     ----------
     n_clusters : int, or a range or list to choose from, optional
-        By default it is chosen; for a network, as the median of the members'.
+        By default it is chosen.
     member_clusters : int or list of int, optional
         The members' numbers of clusters. By default they spread from `n_clusters` upwards.
     base, n_partitions, parameters, features, projection, n_dimensions, subsample, bootstrap, on_error
@@ -95,25 +97,30 @@ class ConsensusClustering(Clusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Make the members and their consensus, from features or a network. `y` is ignored."""
         plan, rng = self._plan(), as_generator(self.random_state)
-        combining: dict[str, Any] = {"method": self.method, "partitioner": self.partitioner}
-        # A trial on one sample finds a wrong method before the members are paid for.
-        consensus(np.zeros((1, 1), int), 1, **combining, random_state=0)
         data, names = plan.read(X)
         is_network = isinstance(data, WeightedGraph)
+        # A wrong method is found before the members are paid for.
+        methods = as_methods(self.method, self.partitioner, has_network=is_network)
+        network = plain_network(data) if is_network and all(each.takes_network for each in methods) else None
+        check_network_use(methods, network is not None)
         if not is_network:
             check_enough_rows(data, min(plan.wanted, default=1))
             self._note_columns(X, data, reset=True)
+        elif len(methods) == 1:
+            plan = _as_published(plan, methods[0])
 
         title = "Members" if self.progress else None
         members = plan.fit(data, rng, n_jobs=self.n_jobs, progress=title, keep_models=not is_network)
         self._members = None if is_network else members
         self.ensemble_ = members.to_hypergraph(names)
-        n_clusters: Any = plan.wanted or None
-        if is_network and n_clusters is None and self.method == "auto":
-            # Each run on a network is an estimate of k, which members of features are not.
-            n_clusters = median_high(len(names) for names in self.ensemble_.cluster_names) or None
         self.result_ = result = consensus(
-            self.ensemble_, n_clusters, **combining, random_state=rng, n_jobs=self.n_jobs
+            self.ensemble_,
+            plan.wanted or None,
+            network=network,
+            method=self.method,
+            partitioner=self.partitioner,
+            random_state=rng,
+            n_jobs=self.n_jobs,
         )
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.n_clusters
         return self
@@ -142,3 +149,10 @@ class ConsensusClustering(Clusterer):
             on_error=self.on_error,
             wanted=() if self.n_clusters is None else as_counts(self.n_clusters),
         )
+
+
+def _as_published(plan: Plan, method: Method) -> Plan:
+    """The plan with the members that the method's paper has, unless the user chose others."""
+    if not isinstance(method, NetworkMethod) or plan.base != "auto":
+        return plan
+    return replace(plan, base=method.member, n_partitions=plan.n_partitions or method.n_members)

@@ -10,6 +10,7 @@ from .features import Features
 from .landmarks import landmark_count, spectrum
 
 N_PARTITIONS = 30
+N_NETWORK_PARTITIONS = 16
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
 
@@ -55,11 +56,6 @@ def landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
     """Many landmarks and few neighbours follow thin classes, and the opposite smooths over noise."""
     n_landmarks = [landmark_count(wish, most_clusters) for wish in (n_rows // 2, n_rows)]
     return {"n_landmarks": n_landmarks, "n_neighbors": [5, 8, 12] if n_rows < _FEW_ROWS else [3, 5, 8]}
-
-
-def network_parameters() -> dict[str, Any]:
-    """Leiden's resolutions. Higher ones find small communities, but shatter weak ones."""
-    return {"resolution": np.geomspace(1, 1.2, 10).round(2).tolist()}
 
 
 def _separate_groups(features: Features, most: int, rng: np.random.Generator) -> int | None:

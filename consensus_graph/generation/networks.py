@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..graphs import WeightedGraph
-from ..graphs.networks import is_graph
+from ..graphs import ExplicitGraph, WeightedGraph
+from ..graphs.networks import is_graph, without_loops
 from ..partitioners import PARTITIONERS, Backend, as_backend
 from ..support.checks import check_choice
 from .bases import BUILT_IN, Base, Fit, Function
 from .pairs import is_symmetric
+
+_FEW_EDGES = 20_000
 
 
 class Partitioning(Base):
@@ -25,6 +27,10 @@ class Partitioning(Base):
     @property
     def needs_k(self) -> bool:
         return self.algorithm.needs_k
+
+    @property
+    def is_compiled(self) -> bool:
+        return getattr(self.algorithm, "is_compiled", False)
 
     def fit(self, data: WeightedGraph, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
         options = dict(settings)
@@ -67,6 +73,16 @@ def is_network(X: Any, bases: list[Any]) -> bool:
             "Pass X + X.T for a network, or name a base for features, such as base='kmeans'."
         )
     return True
+
+
+def plain_network(graph: WeightedGraph) -> ExplicitGraph:
+    """The edges between different nodes. A loop is no evidence of a community."""
+    return ExplicitGraph(graph.vertex_weight, without_loops(graph))
+
+
+def worthwhile_threads(graph: WeightedGraph, n_jobs: int | None) -> int | None:
+    """One thread for a network whose runs would all end before a pool has started."""
+    return 1 if graph.count_edges(_FEW_EDGES) <= _FEW_EDGES else n_jobs
 
 
 def _is_partitioner(base: Any) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..graphs import WeightedGraph
-from ..graphs.networks import as_network
+from ..graphs.networks import as_network, without_loops
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
 from ..support.checks import as_counts, check_choice, check_count, warn
@@ -18,8 +18,9 @@ from . import defaults
 from .bases import Base, as_base
 from .features import Features, check_enough_rows, check_features, sample_names
 from .members import Member, MemberError, Recipe, make_member
-from .networks import as_network_base, is_network
+from .networks import as_network_base, is_network, plain_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
+from .scale import find_resolutions
 from .views import Sampling, View, fit_projection
 
 
@@ -99,10 +100,13 @@ class Plan:
         keep_models: bool = False,
     ) -> Members:
         """Make the members from what `read` returned."""
-        seeds = [draw_seed(rng) for _ in range(self._n_members)]
-        shared, sampling = View(), self.sampling
+        seeds = [draw_seed(rng) for _ in range(self._count_members(data))]
+        shared, sampling, is_compiled = View(), self.sampling, self.is_compiled
         if isinstance(data, WeightedGraph):
-            bases, choices = self._for_network(data)
+            data = plain_network(data) if self._is_auto else data
+            bases, choices = self._for_network(data, rng, n_jobs)
+            is_compiled = all(getattr(base, "is_compiled", False) for base in bases)
+            n_jobs = worthwhile_threads(data, n_jobs) if is_compiled else n_jobs
         else:
             self._check_features(data)
             shared, sampling = self._reduction(data, rng)
@@ -113,7 +117,6 @@ class Plan:
             kinds = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
-        is_compiled = self.is_compiled and not isinstance(data, WeightedGraph)
         outcomes = parallel_map(
             make_member, recipes, data, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
         )
@@ -137,8 +140,9 @@ class Plan:
     def _is_auto(self) -> bool:
         return isinstance(self.base, str) and self.base == "auto"
 
-    @property
-    def _n_members(self) -> int:
+    def _count_members(self, data: Any) -> int:
+        if self._is_auto and isinstance(data, WeightedGraph):
+            return self.n_partitions or defaults.N_NETWORK_PARTITIONS
         return self.n_partitions or max(defaults.N_PARTITIONS, len(self._given_bases))
 
     def feature_bases(self) -> list[Base]:
@@ -170,7 +174,7 @@ class Plan:
         self, features: Features, rng: np.random.Generator
     ) -> tuple[list[Base], list[dict[str, Any]]]:
         bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
-        (choice, *_) = choices = self._choices(bases, n_rows, {})
+        (choice, *_) = choices = self._choices(bases, n_rows)
         if self._is_auto:
             is_open = self.n_clusters is None and "n_clusters" not in {
                 **self.preset,
@@ -178,21 +182,29 @@ class Plan:
             }
             if is_open and features.shape[1] <= defaults.N_COMPONENTS:
                 choice["n_clusters"] = defaults.landmark_counts(features, n_rows, self.wanted, rng)
-            choice["n_clusters"] = counts = _deal("n_clusters", choice["n_clusters"], self._n_members, rng)
+            choice["n_clusters"] = counts = _deal(
+                "n_clusters", choice["n_clusters"], self._count_members(features), rng
+            )
             choices = [defaults.landmark_parameters(n_rows, max(counts)) | choice]
         return bases, choices
 
-    def _for_network(self, graph: WeightedGraph) -> tuple[list[Base], list[dict[str, Any]]]:
+    def _for_network(
+        self, graph: WeightedGraph, rng: np.random.Generator, n_jobs: int | None
+    ) -> tuple[list[Base], list[dict[str, Any]]]:
         if self.sampling != Sampling():
             raise ValueError(
                 "features, projection, subsample and bootstrap apply to features, not to a network. "
                 "Vary the partitioner instead, with parameters=."
             )
         bases = [as_network_base(base) for base in (["leiden"] if self._is_auto else self._given_bases)]
-        is_open = self._is_auto and self.n_clusters is None
-        return bases, self._choices(bases, graph.n_vertices, defaults.network_parameters() if is_open else {})
+        choices = self._choices(bases, graph.n_vertices)
+        if self._is_auto and not choices[0].keys() & {"n_clusters", "resolution", "objective"}:
+            counts = self._count_members(graph), max(self.wanted, default=0)
+            n_jobs = worthwhile_threads(graph, n_jobs)
+            choices[0]["resolution"] = find_resolutions(without_loops(graph), *counts, rng, n_jobs)
+        return bases, choices
 
-    def _choices(self, bases: list[Base], n_rows: int, preset: dict[str, Any]) -> list[dict[str, Any]]:
+    def _choices(self, bases: list[Base], n_rows: int) -> list[dict[str, Any]]:
         """For each base, the values that each of its parameters is to take."""
         given = dict(self.parameters or {})
         if self.n_clusters is not None:
@@ -205,7 +217,7 @@ class Plan:
             names = ", ".join(base.name for base in bases)
             raise ValueError(f"No base ({names}) has the parameter {unknown[0]!r}. Leave it out.")
         fallback = {"n_clusters": defaults.cluster_counts(n_rows, self.wanted)}
-        values = {**preset, **self.preset, **given}
+        values = {**self.preset, **given}
         return [
             (fallback if base.needs_k else {})
             | {key: values[key] for key in values if key in base.parameters}

@@ -1,16 +1,19 @@
 """Users' networks as graphs."""
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..hypergraph import Hypergraph, indicator
 from ..hypergraph.coercion import as_names
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, frozen
+from ..support.jit import kernel
 from .base import WeightedGraph
-from .explicit import ExplicitGraph
+from .explicit import ExplicitGraph, without_diagonal
 
 
 def is_graph(X: Any) -> bool:
@@ -23,7 +26,7 @@ def as_network(X: Any) -> WeightedGraph:
     if isinstance(X, WeightedGraph):
         return X
     if _is_from("networkx", X):
-        names = list(X)
+        names: Any = list(X)
         position = {name: number for number, name in enumerate(names)}
         edges = list(X.edges(data="weight"))
         ends = [(position[u], position[v]) for u, v, _ in edges]
@@ -51,6 +54,90 @@ def from_edges(source: Ints, target: Ints, weight: Floats | None, names: pd.Inde
         )
     directed = sparse.csr_array((weight, (source, target)), shape=(len(names),) * 2)
     return ExplicitGraph(np.ones(len(names)), directed + directed.T, names=names)
+
+
+def is_unnamed(labels: Any) -> bool:
+    """Whether labels come in arrays or lists, whose rows are only positions."""
+    if isinstance(labels, pd.DataFrame | Hypergraph):
+        return False
+    partitions = (
+        labels.values() if isinstance(labels, Mapping) else labels if isinstance(labels, list) else ()
+    )
+    return hasattr(labels, "shape") or all(_is_sequence(each) for each in partitions)
+
+
+def _is_sequence(partition: Any) -> bool:
+    is_listed = isinstance(partition, np.ndarray | list | tuple) and len(partition) > 0
+    return is_listed and not isinstance(partition[0], set | frozenset | list | np.ndarray)
+
+
+def on_samples(network: Any, samples: pd.Index, *, are_numbered: bool = False) -> sparse.csr_array:
+    """The network's adjacency matrix, in the order of the samples and without loops.
+
+    Nodes are matched to samples by name, and either may have more. If one side has no names, they are
+    matched by position. Samples that `are_numbered` only because they came in an array have none.
+    """
+    graph = as_network(network)
+    adjacency, names = without_loops(graph), graph.names
+    if graph.origin is not None:
+        names = as_names(graph.vertices["name"])
+    nodes = pd.RangeIndex(graph.n_vertices) if names is None else names
+    are_positions = samples.equals(pd.RangeIndex(len(samples)))
+    if names is not None and (nodes.dtype.kind in "iu") != (samples.dtype.kind in "iu"):
+        # Names that were read from a file are text.
+        nodes, samples = nodes.map(str), samples.map(str)
+    if nodes.equals(samples):
+        return adjacency
+    is_known = nodes.isin(samples)
+    if names is None or (are_positions and not is_known.any()):
+        if len(nodes) != len(samples):
+            raise ValueError(
+                f"The network has {len(nodes):,} nodes and the ensemble {len(samples):,} samples. "
+                "Pass one row of labels per node, or name both so that they can be matched."
+            )
+        return adjacency
+    if are_numbered:
+        raise ValueError(
+            f"The network's nodes are {nodes[:3].tolist()} …, but the rows of labels have no names, so they "
+            "could be in that order or by number. Pass pd.DataFrame(labels, index=list_of_nodes) for the "
+            "first, or pd.DataFrame(labels) for the second."
+        )
+    if not (nodes.is_unique and samples.is_unique):
+        raise ValueError("Names repeat, so nodes cannot be matched to samples. Give each its own name.")
+    if not is_known.all() and is_known.sum() < len(samples):
+        raise ValueError(
+            f"The network has the node {nodes[~is_known].tolist()[0]!r}, which is no sample, and lacks the "
+            f"sample {samples[~samples.isin(nodes)].tolist()[0]!r}. Use the same names in both."
+        )
+    placed = indicator(samples.get_indexer(nodes), n_groups=len(samples))
+    return (placed @ adjacency @ placed.T).sorted_indices()
+
+
+def without_loops(graph: WeightedGraph) -> sparse.csr_array:
+    """The edges between different vertices. It may be the graph's own matrix, so leave it unchanged."""
+    adjacency = graph.adjacency if isinstance(graph, ExplicitGraph) else graph.to_sparse()
+    is_clean = adjacency.data.all() and not adjacency.diagonal().any()
+    return adjacency if is_clean else without_diagonal(adjacency.copy())
+
+
+def two_core(adjacency: sparse.csr_array) -> np.ndarray:
+    """Whether each vertex is left once those with fewer than two neighbours are removed, again and again."""
+    return _peel(frozen(adjacency.indptr, np.int64), frozen(adjacency.indices, np.int32)) > 1
+
+
+@kernel
+def _peel(indptr: Ints, neighbours: Ints) -> Ints:
+    degree = indptr[1:] - indptr[:-1]
+    for start in range(len(degree)):
+        vertex = start
+        while degree[vertex] == 1:
+            degree[vertex] = 0
+            for other in neighbours[indptr[vertex] : indptr[vertex + 1]]:
+                if degree[other] > 0:
+                    degree[other] -= 1
+                    vertex = other
+                    break
+    return degree
 
 
 def _is_from(library: str, X: Any) -> bool:

@@ -10,9 +10,11 @@ from scipy import sparse
 from ..hypergraph import Atoms, Hypergraph, Incidence, as_hypergraph, indicator
 from ..support.arrays import Floats, Ints, ratio, spread
 from ..support.memory import require_dense, require_memory
+from .agreement import AgreementGraph, edge_agreement, only_edges, with_weights
 from .base import WeightedGraph
-from .explicit import ExplicitGraph, without_diagonal
+from .explicit import ExplicitGraph, contracted, without_diagonal
 from .factored import BipartiteGraph, FactoredGraph
+from .networks import is_unnamed, on_samples
 from .origin import Origin
 
 _BYTES_PER_OVERLAP = 100
@@ -20,7 +22,12 @@ _FEWER_CLUSTERS = "Use fewer members, or a method that needs no cluster graph, s
 
 
 def coassociation_graph(
-    ensemble: Any, *, cluster_weight: ArrayLike | None = None, per_pair: bool = False, atoms: bool = False
+    ensemble: Any,
+    *,
+    on: Any = None,
+    cluster_weight: ArrayLike | None = None,
+    per_pair: bool = False,
+    atoms: bool = False,
 ) -> WeightedGraph:
     """Join two samples by the share of partitions that put them together: S = H·Hᵀ / r.
 
@@ -29,6 +36,10 @@ def coassociation_graph(
     Parameters
     ----------
     ensemble : Hypergraph, or any input that `consensus` takes
+    on : network, optional
+        Join only the samples that are neighbours there, in O(edges · r) time. The network is a networkx
+        or igraph graph, a `WeightedGraph` or a symmetric matrix, and its weights play no part. Nodes are
+        matched to samples by name, or by position if either have none.
     cluster_weight : array, optional
         A positive factor for each hyperedge, such as `reliability`.
     per_pair : bool
@@ -45,8 +56,11 @@ def coassociation_graph(
            [0.5, 1. , 0.5],
            [0. , 0.5, 1. ]])
     """
-    ensemble = as_hypergraph(ensemble)
+    labels, ensemble = ensemble, as_hypergraph(ensemble)
     factors = _checked_factors(ensemble, cluster_weight)
+    if on is not None:
+        network = on_samples(on, ensemble.sample_names, are_numbered=is_unnamed(labels))
+        return _on_edges(network, factors, per_pair, ensemble.unmerged(), atoms=atoms)
     rows, columns = _rows(ensemble, atoms), _columns(ensemble, atoms, factors)
     build = partial(coassociation_graph, cluster_weight=factors, per_pair=per_pair)
     origin = Origin(ensemble, rows.level, False, build)
@@ -54,6 +68,27 @@ def coassociation_graph(
         return ExplicitGraph(rows.mass, _share_of_shared_votes(rows, columns), origin=origin)
     n_votes = float(np.count_nonzero(columns.vote))
     return FactoredGraph(rows.mass, rows.incidence, rows.scale, columns.weight, n_votes, origin=origin)
+
+
+def _on_edges(
+    network: sparse.csr_array,
+    factors: Floats | None,
+    per_pair: bool,
+    ensemble: Hypergraph,
+    *,
+    atoms: bool = False,
+) -> WeightedGraph:
+    """Samples with the same labels have different neighbours, so each is an atom of its own."""
+    nodes = ensemble.atoms
+    factor = 1.0 if factors is None else ensemble.numbering.by_cluster(factors)
+    agreement = with_weights(network, edge_agreement(nodes, network, factor, per_pair=per_pair))
+    origin = Origin(ensemble, "samples", False, partial(_on_edges, network, factors, per_pair))
+    if not atoms:
+        return AgreementGraph(nodes.sample_mass, agreement, network, origin=origin)
+    edges = only_edges(agreement, agreement.data > 0)
+    if nodes.is_weighted or nodes.n_atoms < ensemble.n_samples:
+        edges = contracted(edges, nodes.of_sample, nodes.mass, nodes.sample_mass).adjacency
+    return ExplicitGraph(nodes.mass, edges, origin=origin.merged())
 
 
 def clique_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:

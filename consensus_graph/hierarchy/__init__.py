@@ -4,7 +4,8 @@ docs/default-method.md states the method in full. `choice.py` runs its steps in 
 """
 
 from .choice import Choice, choose
+from .communities import choose_for
 from .levels import Hierarchy
 from .ranking import alternatives
 
-__all__ = ["Choice", "Hierarchy", "alternatives", "choose"]
+__all__ = ["Choice", "Hierarchy", "alternatives", "choose", "choose_for"]

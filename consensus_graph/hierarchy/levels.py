@@ -95,15 +95,19 @@ class Hierarchy:
 
 def _merges_through(labels: Ints, leaves: Ints, cells: Cells, survey: Survey) -> Merges:
     """Average linkage of the leaves within each cluster, and then of the clusters."""
-    cluster, leaf = by_group(leaves, labels), by_group(labels, leaves)
-    inside = link(cells, survey.cluster_weight, cluster)
+    inside = link(cells, survey.cluster_weight, by_group(leaves, labels))
     # Strays would hide which clusters belong together, yet a few shared samples are better than no link.
     seen = Cells.count(cells.atoms, labels)
     plain = survey.without_strays(seen, labels)
     blend = replace(seen, table=seen.holding(plain.table.data + SLACK * seen.table.data))
     between = link(blend, survey.link_weight, by_group(labels, survey.core.piece))
+    return stacked(inside, between, by_group(labels, leaves))
+
+
+def stacked(inside: Merges, between: Merges, leaf: Ints) -> Merges:
+    """The merges of leaves within clusters, and then those of the clusters, given a `leaf` of each."""
     between = between._replace(left=leaf[between.left], right=leaf[between.right])
-    n_inside = len(cluster) - len(leaf)
+    n_inside = len(inside.left) + 1 - len(leaf)
     return Merges(*(np.append(low[:n_inside], high) for low, high in zip(inside, between, strict=True)))
 
 

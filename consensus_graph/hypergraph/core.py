@@ -51,6 +51,8 @@ class Hypergraph:
         The compact form that methods work on. It leaves out partitions of weight zero.
     all_atoms : Atoms
         The same with every partition.
+    network : sparse array or None
+        In a result's ensemble, the adjacency matrix of the network that `consensus` was given.
 
     Examples
     --------
@@ -67,6 +69,7 @@ class Hypergraph:
     provenance: tuple[Mapping[str, Any], ...]
     atoms: Atoms
     all_atoms: Atoms
+    network: sparse.csr_array | None = None
 
     @classmethod
     def from_labels(
@@ -259,9 +262,10 @@ class Hypergraph:
             return self
         codes = np.where(self.sample_weight[:, None] > 0, self.labels, -1)
         table = NamedTable(Encoded(codes, list(self.cluster_names)), self.sample_names, self.partition_names)
-        return self._build(
+        rest = self._build(
             table, self.partition_weight, self.sample_weight, self.memberships, self.provenance
         )
+        return replace(rest, network=self.network)
 
     def with_weighted_partitions(self) -> Hypergraph:
         """The same hard ensemble, less the partitions of weight zero."""

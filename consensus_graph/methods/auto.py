@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..hierarchy import choose
+from ..hierarchy import choose_for
 from ..hypergraph import Hypergraph
 from .base import Method, Solution
 
@@ -15,10 +15,12 @@ class Auto(Method):
     """Keep what most members draw, and join the rest as the members suggest together.
 
     Unrelated members are left out, independent errors are averaged away, and one tree is pruned by
-    modularity and by the members' votes. There are no options.
+    modularity and by the members' votes. On a network, the clusters are then made connected.
+    There are no options.
     """
 
     name: ClassVar[str] = "auto"
+    takes_network: ClassVar[bool] = True
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
-        return Solution(choose(ensemble.atoms, rng).labels(n_clusters))
+        return Solution(choose_for(ensemble, rng).labels(n_clusters))

@@ -54,6 +54,8 @@ class Method(ABC):
     """A consensus function. A subclass holds its options and implements `solve`."""
 
     name: ClassVar[str]
+    # Whether it uses `ensemble.network`, if there is one.
+    takes_network: ClassVar[bool] = False
 
     @abstractmethod
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
@@ -71,7 +73,7 @@ class Method(ABC):
 
     def graph(self, ensemble: Hypergraph) -> WeightedGraph:
         """The graph that the method cuts; the co-association if it cuts none."""
-        return coassociation_graph(ensemble, atoms=True)
+        return coassociation_graph(ensemble, on=ensemble.network, atoms=True)
 
     def evaluate(self, ensemble: Hypergraph, labels: Ints) -> float | None:
         """The method's objective for the given labels of the atoms, if it has one."""
@@ -79,7 +81,7 @@ class Method(ABC):
 
     def parts_atoms(self, ensemble: Hypergraph) -> bool:
         """Whether samples with the same hard labels may end in different clusters."""
-        return False
+        return ensemble.network is not None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..hierarchy import choose
+from ..graphs.networks import is_unnamed, on_samples
+from ..hierarchy import choose_for
 from ..hierarchy.repair import filled
 from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, Weights, as_hypergraph
 from ..metrics import Measure
@@ -20,7 +21,8 @@ from ..support.seeds import Seed, detached_generator
 from ..support.threads import threads
 from .auto import Auto
 from .base import GraphMethod, Method, Solution
-from .registry import MethodLike, as_method
+from .on_networks import NetworkMethod
+from .registry import ALL_METHODS, MethodLike, as_method
 from .result import ConsensusResult
 from .screening import TRANSPOSED, screen
 
@@ -31,6 +33,7 @@ def consensus(
     labels: Any,
     n_clusters: ClusterCount = None,
     *,
+    network: Any = None,
     method: MethodLike | Sequence[MethodLike] = "auto",
     partitioner: PartitionerLike | None = None,
     select_by: MeasureLike | None = None,
@@ -48,6 +51,9 @@ def consensus(
         Labels are any hashable values. -1, NaN, None and the empty string mean "no label".
     n_clusters : int, or a range or list to choose from, optional
         By default it is chosen. The result's `levels` offers others.
+    network : networkx or igraph graph, WeightedGraph or symmetric matrix, optional
+        Which samples are neighbours, as for `coassociation_graph`. The default method then finds connected
+        clusters. With a `partitioner`, that cuts the co-association on the network's edges.
     method : name, Method or function, or a list of those
         Of a list, the result that agrees best with the members is kept (the supra-consensus).
     partitioner : name, backend or function, optional
@@ -66,7 +72,9 @@ def consensus(
     >>> consensus(labels, 2, random_state=0).labels
     array([1, 1, 0, 0, 0])
     """
-    methods, rng = _methods(method, partitioner), detached_generator(random_state)
+    methods = as_methods(method, partitioner, has_network=network is not None)
+    check_network_use(methods, network is not None)
+    rng = detached_generator(random_state)
     if select_by is not None and not isinstance(method, list | tuple):
         raise ValueError("select_by chooses between methods. Pass a list of methods, or leave it out.")
     measure = as_measure("nmi" if select_by is None else select_by)
@@ -75,6 +83,7 @@ def consensus(
         ensemble = as_hypergraph(labels, missing=missing, **weights)
         choices = _choices(n_clusters, ensemble)
         screen(labels, ensemble)
+        ensemble = with_network(ensemble, labels, network)
         if not isinstance(method, list | tuple):
             results = [_run(methods[0], ensemble, choices, rng)]
         else:
@@ -96,7 +105,15 @@ def consensus(
     return result
 
 
-def _methods(method: MethodLike | Sequence[MethodLike], partitioner: PartitionerLike | None) -> list[Method]:
+def as_methods(
+    method: MethodLike | Sequence[MethodLike],
+    partitioner: PartitionerLike | None,
+    *,
+    has_network: bool = False,
+) -> list[Method]:
+    """The one method or several, with the partitioner given to those that take one."""
+    if has_network and partitioner is not None and method == "auto":
+        method = "cspa"
     if not isinstance(method, list | tuple):
         return [as_method(method, partitioner)]  # type: ignore[arg-type]
     if not method:
@@ -105,6 +122,29 @@ def _methods(method: MethodLike | Sequence[MethodLike], partitioner: Partitioner
     if not any(isinstance(each, GraphMethod) for each in methods):
         as_method(methods[0], partitioner)
     return [as_method(each, partitioner) if isinstance(each, GraphMethod) else each for each in methods]
+
+
+def check_network_use(methods: list[Method], has_network: bool) -> None:
+    """Refuse a network that a method would ignore, and the lack of one that it needs."""
+    for method in methods:
+        if has_network and not method.takes_network:
+            takers = ", ".join(name for name, kind in ALL_METHODS.items() if kind.takes_network)
+            raise ValueError(
+                f"The method {method.name!r} cannot use a network. Leave it out, or choose from: {takers}."
+            )
+        if not has_network and isinstance(method, NetworkMethod):
+            raise ValueError(
+                f"The method {method.name!r} weighs the edges of a network. Pass that too, as network=, or "
+                "choose another method."
+            )
+
+
+def with_network(ensemble: Hypergraph, labels: Any, network: Any) -> Hypergraph:
+    """The ensemble that was built from `labels`, with the given network or with none."""
+    if network is None:
+        return ensemble if ensemble.network is None else replace(ensemble, network=None)
+    adjacency = on_samples(network, ensemble.sample_names, are_numbered=is_unnamed(labels))
+    return replace(ensemble, network=adjacency)
 
 
 def _choices(n_clusters: ClusterCount, ensemble: Hypergraph) -> list[int] | None:
@@ -124,7 +164,7 @@ def _run(
     n_clusters: Any = choices[0] if choices else None
     is_chosen = (len(choices) > 1) if choices else method.needs_k
     if is_chosen or type(method) is Auto:
-        choice = choose(weighted.atoms, rng)
+        choice = choose_for(weighted, rng)
         choice.warn_if_unrelated()
         n_clusters = choice.best_of(choices)
     if method.parts_atoms(ensemble):
@@ -171,7 +211,7 @@ def _with_weightless(solution: Solution, weighted: Atoms, atoms: Atoms) -> Solut
 
 def _solve(method: Method, ensemble: Hypergraph, n_clusters: Any, rng: np.random.Generator) -> Solution:
     n_atoms = ensemble.n_atoms
-    if n_clusters is None and ensemble.atoms.n_members == 1:
+    if n_clusters is None and ensemble.atoms.n_members == 1 and ensemble.network is None:
         n_clusters = n_atoms
     if n_clusters is not None and (n_clusters == 1 or n_clusters >= n_atoms):
         labels = np.arange(n_atoms) % n_clusters

@@ -17,7 +17,8 @@ class EAC(GraphMethod):
     """Cluster the co-association graph hierarchically, by average linkage unless told otherwise."""
 
     name: ClassVar[str] = "eac"
+    takes_network: ClassVar[bool] = True
     partitioner: PartitionerLike = "linkage"
 
     def graph(self, ensemble: Hypergraph) -> WeightedGraph:
-        return coassociation_graph(ensemble, atoms=True)
+        return coassociation_graph(ensemble, on=ensemble.network, atoms=True)

@@ -20,6 +20,7 @@ from .locally_weighted import LWEA, LWGP
 from .median import Annealing, BestOfK, Genetic, HillClimbing
 from .mixture import Mixture
 from .nmf import NMF
+from .on_networks import ECG, FastEnsemble
 from .probability_trajectories import PTA, PTGP
 from .qmi import QMI
 from .sec import SEC
@@ -54,6 +55,8 @@ _BUILT_IN: list[type[Method]] = [
     NMF,
 ]
 METHODS = {method.name: method for method in _BUILT_IN}
+# With those that cannot run on labels alone.
+ALL_METHODS = METHODS | {method.name: method for method in (ECG, FastEnsemble)}
 
 MethodLike: TypeAlias = str | Method | Callable[..., Any]
 
@@ -71,8 +74,8 @@ def as_method(method: MethodLike, partitioner: PartitionerLike | None = None) ->
     elif callable(method):
         chosen = CustomMethod(method)
     else:
-        check_choice("method", method, METHODS)
-        chosen = METHODS[method]()
+        check_choice("method", method, ALL_METHODS)
+        chosen = ALL_METHODS[method]()
     if partitioner is None:
         return chosen
     if not isinstance(chosen, GraphMethod):

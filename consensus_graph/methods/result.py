@@ -12,10 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from .. import metrics
-from ..graphs import WeightedGraph
+from ..graphs import WeightedGraph, coassociation_graph
 from ..graphs.attachment import attached
 from ..graphs.base import strongest_group
-from ..hierarchy import Choice, Hierarchy, alternatives, choose
+from ..hierarchy import Choice, Hierarchy, alternatives, choose_for
 from ..hierarchy.cells import Cells
 from ..hypergraph import Hypergraph
 from ..metrics.ensembles import member_mean
@@ -151,7 +151,12 @@ class ConsensusResult:
 
     @cached_property
     def graph(self) -> WeightedGraph:
-        """The graph that was cut; the co-association for methods that cut none."""
+        """The graph that was cut; the co-association for methods that cut none.
+
+        With a network, it is that network, with the members' agreement as the weight of each edge.
+        """
+        if self.ensemble.network is not None:
+            return coassociation_graph(self.ensemble, on=self.ensemble.network)
         return attached(self.settings.graph(self.ensemble), self.ensemble).at_samples()
 
     @cached_property
@@ -281,7 +286,7 @@ class ConsensusResult:
     def _found(self) -> Choice:
         # A fixed seed, so that the levels depend on nothing but the result.
         with threads(None):
-            return self.choice or choose(self.ensemble.without_weightless().atoms, np.random.default_rng(0))
+            return self.choice or choose_for(self.ensemble.without_weightless(), np.random.default_rng(0))
 
     def _outline(self) -> dict[str, float]:
         size = np.bincount(self.solution.labels, self.ensemble.atoms.count).astype(np.int64)

@@ -17,9 +17,10 @@ class CSPA(GraphMethod):
     """Partition the co-association graph. Published with `metis`."""
 
     name: ClassVar[str] = "cspa"
+    takes_network: ClassVar[bool] = True
 
     def graph(self, ensemble: Hypergraph) -> WeightedGraph:
-        return coassociation_graph(ensemble, atoms=True)
+        return coassociation_graph(ensemble, on=ensemble.network, atoms=True)
 
 
 @dataclass(frozen=True)

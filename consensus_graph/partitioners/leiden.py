@@ -1,4 +1,4 @@
-"""Leiden community detection, through igraph and leidenalg. Both are GPL, and load on first use."""
+"""Leiden community detection. Two further objectives need leidenalg, which is GPL and loads on first use."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -7,6 +7,8 @@ import numpy as np
 
 from ..graphs import WeightedGraph
 from ..graphs.agglomeration import agglomerate
+from ..graphs.leiden import Links, leiden, louvain, moved
+from ..graphs.networks import without_loops
 from ..support.arrays import Floats, Ints, renumber
 from ..support.checks import check_choice, check_count, check_positive, require_module
 from ..support.memory import require_memory
@@ -15,7 +17,7 @@ from . import native
 from .base import Cut, EdgeBackend
 from .isolation import isolated
 
-# igraph takes its edges as Python objects.
+# leidenalg takes its edges as Python objects.
 _BYTES_PER_EDGE = 250
 _FURTHER_OBJECTIVES = {"surprise": "SurpriseVertexPartition", "significance": "SignificanceVertexPartition"}
 
@@ -67,43 +69,61 @@ class Leiden(EdgeBackend):
             )
         return super().cut(graph, n_clusters, rng)
 
+    @property
+    def is_compiled(self) -> bool:
+        """Whether it runs in kernels, which threads can share."""
+        return self.objective not in _FURTHER_OBJECTIVES
+
     def _split(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Ints:
-        require_module("igraph", "The 'leiden' partitioner")
-        edges, degrees = graph.edges(), np.maximum(graph.degrees, 0)
-        way_out = "Give Leiden a smaller max_edges, or use the 'spectral' partitioner."
-        require_memory(_BYTES_PER_EDGE * edges.nnz, f"Leiden on {edges.nnz:,} edges", way_out)
+        if not self.is_compiled:
+            return self._optimise_further(graph, draw_seed(rng))
+        edges, degrees = without_loops(graph), np.maximum(graph.degrees, 0)
         labels: Ints = np.arange(graph.n_vertices)
         if edges.nnz == 0:
             return _merge_down(graph, labels, graph.vertex_weight, n_clusters)
-        unit = edges.data.mean()
-        if self.objective in _FURTHER_OBJECTIVES:
-            return self._optimise_further(
-                edges.coords, edges.data / unit, graph.vertex_weight, draw_seed(rng)
-            )
-
-        # Modularity is CPM with degrees for sizes. Passing them keeps the loops of merged samples counted.
+        # Modularity is CPM with degrees for sizes, in which the loops of merged samples count.
         sizes = degrees if self.objective == "modularity" else graph.vertex_weight
-        density = degrees.sum() / sizes.sum() ** 2
         is_absolute = self.objective == "cpm" and self.resolution is not None
-        resolution = (self.resolution or 1.0) * (1 if is_absolute else density)
-        network = edges.coords, edges.data / unit, sizes / sizes.mean()
-        with isolated(native.leiden, *network, int(self.n_iterations)) as label:
-            for _ in range(24):
-                labels = np.array(label(resolution * sizes.mean() ** 2 / unit, draw_seed(rng)))
-                found = len(np.unique(labels[: graph.n_rows]))
-                if n_clusters is None or found >= n_clusters:
-                    break
-                resolution *= np.clip(1.2 * n_clusters / found, 1.5, 8)
-            else:
-                labels = np.arange(graph.n_vertices)
+        density = 1 if is_absolute else degrees.sum() / sizes.sum() / sizes.sum()
+        links, penalty = Links.of(edges, sizes), (self.resolution or 1.0) * density
+        for _ in range(24):
+            found = self._communities(links, penalty, rng)
+            if n_clusters is None or (count := len(np.unique(found[: graph.n_rows]))) >= n_clusters:
+                labels = found
+                break
+            penalty *= np.clip(1.2 * n_clusters / count, 1.5, 8)
         return _merge_down(graph, labels, sizes, n_clusters)
 
-    def _optimise_further(self, ends: tuple[Ints, ...], weights: Floats, mass: Floats, seed: int) -> Ints:
+    def _communities(self, links: Links, penalty: float, rng: np.random.Generator) -> Ints:
+        return leiden(links, penalty, rng, self.n_iterations)
+
+    def _optimise_further(self, graph: WeightedGraph, seed: int) -> Ints:
         require_module("leidenalg", f"The Leiden objective {self.objective!r}")
-        sizes = np.maximum(np.rint(mass), 1).astype(int)
-        network = ends, weights if self.objective == "surprise" else None, sizes
-        with isolated(native.further_leiden, *network, int(self.n_iterations)) as label:
+        if (edges := graph.edges()).nnz == 0:
+            return np.arange(graph.n_vertices)
+        way_out = "Give Leiden a smaller max_edges, or another objective."
+        require_memory(_BYTES_PER_EDGE * edges.nnz, f"leidenalg on {edges.nnz:,} edges", way_out)
+        sizes = np.maximum(np.rint(graph.vertex_weight), 1).astype(int)
+        network = (
+            edges.coords,
+            edges.data / edges.data.mean() if self.objective == "surprise" else None,
+            sizes,
+        )
+        with isolated(native.leiden, *network, int(self.n_iterations)) as label:
             return np.array(label(_FURTHER_OBJECTIVES[self.objective], seed))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Louvain(Leiden):
+    """Leiden's forerunner, which ECG is defined by. Its `first_level` only moves single vertices."""
+
+    name: ClassVar[str] = "louvain"
+    first_level: bool = False
+
+    def _communities(self, links: Links, penalty: float, rng: np.random.Generator) -> Ints:
+        if self.first_level:
+            return moved(links, np.arange(len(links.size)), penalty, rng).astype(np.int64)
+        return louvain(links, penalty, rng)
 
 
 def _merge_down(graph: WeightedGraph, labels: Ints, sizes: Floats, n_clusters: int | None) -> Ints:

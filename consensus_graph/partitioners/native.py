@@ -1,4 +1,4 @@
-"""The calls into igraph, leidenalg and METIS, and the loop that serves them in a helper process.
+"""The calls into leidenalg and METIS, and the loop that serves them in a helper process.
 
 This file runs as a script, and imports nothing of the package so that it starts quickly. Each
 function takes a graph, and returns a function that labels its vertices.
@@ -6,7 +6,6 @@ function takes a graph, and returns a function that labels its vertices.
 
 import os
 import pickle
-import random
 import signal
 import sys
 from collections.abc import Callable
@@ -16,27 +15,11 @@ READY = b"consensus_graph helper\n"
 
 
 def leiden(ends: Any, weights: Any, sizes: Any, n_iterations: int) -> Callable[..., Any]:
-    """igraph's Leiden, for the constant Potts model."""
+    """leidenalg's Leiden, for the objectives that only it has."""
     import igraph
-
-    network = _network(len(sizes), ends)
-    options = {"weights": weights.tolist(), "node_weights": sizes.tolist(), "n_iterations": n_iterations}
-
-    def label(resolution: float, seed: int) -> Any:
-        igraph.set_random_number_generator(random.Random(seed))
-        try:
-            return network.community_leiden("CPM", resolution=resolution, **options).membership
-        finally:
-            igraph.set_random_number_generator(random)
-
-    return label
-
-
-def further_leiden(ends: Any, weights: Any, sizes: Any, n_iterations: int) -> Callable[..., Any]:
-    """leidenalg's Leiden, which has more objectives but takes ten times as long."""
     import leidenalg
 
-    network = _network(len(sizes), ends)
+    network = igraph.Graph(len(sizes), zip(*(end.tolist() for end in ends), strict=True))
     return lambda objective, seed: (
         leidenalg.find_partition(
             network,
@@ -65,12 +48,6 @@ def send(message: Any, pipe: IO[bytes]) -> None:
     """Write one message, in either direction."""
     pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
-
-
-def _network(n_vertices: int, ends: Any) -> Any:
-    import igraph
-
-    return igraph.Graph(n_vertices, zip(*(end.tolist() for end in ends), strict=True))
 
 
 def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ...graphs import WeightedGraph
+from ...graphs.agreement import AgreementGraph
 from ...methods import ConsensusResult
 from ...support.arrays import Floats
 from ...support.checks import check_count, check_limit, check_positive
@@ -36,7 +37,8 @@ class Network:
         `color`, `x`, `y` and `radius`.
     edges : DataFrame
         `source` and `target`, which are rows of `nodes`, and `weight`. Between atoms, `weight` is
-        summed over their pairs of samples, and `similarity` is that of one pair.
+        summed over their pairs of samples, and `similarity` is that of one pair. On a network,
+        `weight` is the members' agreement, and `network_weight` the network's own, if it has any.
     vertex_weight : array
         The mass of each node, as a partitioner sees it.
     """
@@ -111,6 +113,8 @@ def graph_tables(
     table = pd.DataFrame({"source": edges.row, "target": edges.col, "weight": edges.data})
     if shown.origin is not None and shown.origin.rows == "atoms":
         table["similarity"] = per_pair(edges, shown).data
+    if isinstance(shown, AgreementGraph) and (shown.network.data != 1).any() and edges.nnz:
+        table.insert(2, "network_weight", shown.network[edges.row, edges.col])
     return Network(nodes, table, shown.vertex_weight)
 
 
@@ -144,7 +148,8 @@ def _edges(
             return edges
     elif graph.count_edges(limit) <= limit:
         edges = graph.edges()
-        edges.eliminate_zeros()
+        if not isinstance(graph, AgreementGraph):
+            edges.eliminate_zeros()
         return edges.tocsr().tocoo()
     raise TooLargeError(
         f"The graph has more than {limit:,.0f} edges, the limit for an export. Merge identical samples "
