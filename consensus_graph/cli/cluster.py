@@ -9,19 +9,13 @@ import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
 from .messages import say
-from .options import consensus_options, table_output_option
-from .outputs import check_table_name, say_accuracy, write_labels, write_output
+from .options import consensus_options, ensemble_option, members_option, table_output_option
+from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
 
 
 @click.command()
 @table_output_option
-@click.option(
-    "--ensemble",
-    "ensemble_file",
-    type=click.Path(readable=False, path_type=Path),
-    metavar="FILE",
-    help="Also write the members' labels to this .csv or .tsv file, which 'combine' can read.",
-)
+@ensemble_option
 @click.option("--standardize", is_flag=True, help="Give every feature the same variance first.")
 @click.option(
     "--base",
@@ -30,9 +24,7 @@ from .outputs import check_table_name, say_accuracy, write_labels, write_output
     show_default=True,
     help="The members' algorithm.",
 )
-@click.option(
-    "--members", "n_partitions", type=click.IntRange(min=1), metavar="N", help="How many.  [default: 30]"
-)
+@members_option
 @click.option(
     "--subsample",
     type=click.FloatRange(0, 1, min_open=True),
@@ -62,11 +54,10 @@ def cluster(
       consensus-graph cluster patients.xlsx --standardize --truth diagnosis
     """
     check_table_name(output)
+    check_table_name(ensemble_file)
+    check_outputs({"--output": output, "--ensemble": ensemble_file}, [])
     if ensemble_file is not None:
-        check_table_name(ensemble_file)
         inputs.check_output(ensemble_file)
-        if output is not None and output.resolve() == ensemble_file.resolve():
-            raise click.UsageError("--output and --ensemble name the same file. Give each its own.")
     table = inputs.read(features=True)
     features = table.frame
     if standardize:

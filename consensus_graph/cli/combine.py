@@ -8,19 +8,13 @@ import click
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
-from .messages import say
-from .options import consensus_options, table_output_option
-from .outputs import check_table_name, say_accuracy, write_labels
+from .options import consensus_options, levels_option, table_output_option
+from .outputs import check_table_name, say_accuracy, write_consensus
 
 
 @click.command()
 @table_output_option
-@click.option(
-    "--levels",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Add a column for each of the N best levels: nested clusterings, coarser and finer.",
-)
+@levels_option
 @consensus_options
 @reading_options
 def combine(inputs: Inputs, output: Path | None, levels: int | None, **settings: Any) -> None:
@@ -40,10 +34,5 @@ def combine(inputs: Inputs, output: Path | None, levels: int | None, **settings:
     check_table_name(output)
     ensemble, truth = inputs.read_ensemble()
     result = cg.consensus(ensemble, **settings)
-    counts = result.levels.index[:levels].tolist() if levels else []
-    write_labels(result.to_frame().assign(**{f"level_{k}": result.cut(k).labels for k in counts}), output)
-    say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
-    if levels:
-        shortfall = f" There are no more than these {len(counts)}." if len(counts) < levels else ""
-        say(f"Levels, best first: k = {', '.join(map(str, counts))}.{shortfall}")
+    write_consensus(result, output, levels, f"by {result.method}")
     say_accuracy(result.labels, truth, ensemble)

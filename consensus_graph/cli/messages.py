@@ -30,6 +30,7 @@ _KEYWORDS_AS_OPTIONS = {
     "n_jobs=": "--jobs",
     "random_state=": "--seed",
     "them with ConsensusClustering": "them with the command 'cluster'",
+    "read it with read_network, and pass that to ConsensusClustering().fit": "use the command 'communities'",
 }
 _TEXT = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _ITEM = rf"(?:{_TEXT}|-?\d+)"
@@ -86,6 +87,8 @@ def with_option_names(message: str, options: Mapping[str, str] = _KEYWORDS_AS_OP
         option = options[match[1]].strip()
         values = [] if match[2] is None else _arguments(option, literal_eval(match[2]))
         spelled = " ".join(f"{option} {shlex.quote(value)}" for value in values) or option
+        if values and option.endswith("ends"):
+            spelled = shlex.join([option, *values])
         # No comma parts options on a command line, but a space parts an option from what follows it.
         return spelled + " " * bool(match[3] or message[match.end() :][:1].isalnum())
 

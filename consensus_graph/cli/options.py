@@ -51,6 +51,12 @@ def output_option(help: str, *, required: bool = False) -> Decorator:
     )
 
 
+def method_option_for(examples: str) -> Decorator:
+    """Make the ``--method`` option, with the examples that suit a command."""
+    help = f"The consensus method, such as {examples}."
+    return click.option("--method", default="auto", show_default=True, metavar="NAME", help=help)
+
+
 table_output_option = output_option("Write to this .csv or .tsv file.  [default: standard output]")
 clusters_option = click.option(
     "-k",
@@ -60,13 +66,7 @@ clusters_option = click.option(
     metavar="K",
     help="The number of clusters, or a range to choose from, such as 2-10.  [default: chosen for you]",
 )
-method_option = click.option(
-    "--method",
-    default="auto",
-    show_default=True,
-    metavar="NAME",
-    help="The consensus method, such as cspa, hgpa, mcla, hbgf, eac, lwea, lwgp or voting.",
-)
+method_option = method_option_for("cspa, hgpa, mcla, hbgf, eac, lwea, lwgp or voting")
 partitioner_option = click.option(
     "--partitioner",
     metavar="NAME",
@@ -82,5 +82,21 @@ seed_option = click.option(
 )
 jobs_option = click.option(
     "-j", "--jobs", "n_jobs", type=int, metavar="N", default=-1, help="Cores to use.  [default: all]"
+)
+levels_option = click.option(
+    "--levels",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Add a column for each of the N best levels: nested clusterings, coarser and finer.",
+)
+ensemble_option = click.option(
+    "--ensemble",
+    "ensemble_file",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="FILE",
+    help="Also write the members' labels to this .csv or .tsv file, which 'combine' can read.",
+)
+members_option = click.option(
+    "--members", "n_partitions", type=click.IntRange(min=1), metavar="N", help="How many.  [default: 30]"
 )
 consensus_options = stack(clusters_option, method_option, partitioner_option, seed_option, jobs_option)

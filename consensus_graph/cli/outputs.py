@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 import consensus_graph as cg
 
+from ..support.files import check_writable
 from .messages import say
 
 if TYPE_CHECKING:
@@ -23,6 +27,16 @@ def check_table_name(output: Path | None) -> None:
         delimiter_for(output)
 
 
+def check_outputs(outputs: Mapping[str, Path | None], inputs: Sequence[str | int]) -> None:
+    """Refuse outputs, given by option, that cannot be written or would replace an input or each other."""
+    options: dict[Path, str] = {}
+    for option, path in outputs.items():
+        if path is not None:
+            check_writable(path, inputs)
+            if (other := options.setdefault(path.resolve(), option)) != option:
+                raise click.UsageError(f"{other} and {option} name the same file. Give each its own.")
+
+
 def write_output(frame: pd.DataFrame, output: Path | None, *, index: str | None = "id") -> None:
     """Write a table to a file, or to standard output if there is none."""
     from ..io.writing import write_table
@@ -33,6 +47,16 @@ def write_output(frame: pd.DataFrame, output: Path | None, *, index: str | None 
 def write_labels(frame: pd.DataFrame, output: Path | None) -> None:
     """Write the ``id,label,confidence`` table from a result's `to_frame`."""
     write_output(frame.round({"confidence": 4}), output)
+
+
+def write_consensus(result: cg.ConsensusResult, output: Path | None, levels: int | None, how: str) -> None:
+    """Write a result's labels with a column for each of its best `levels`, and say what was found `how`."""
+    counts = result.levels.index[:levels].tolist() if levels else []
+    write_labels(result.to_frame().assign(**{f"level_{k}": result.cut(k).labels for k in counts}), output)
+    say(f"Consensus {how}: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
+    if levels:
+        shortfall = f" There are no more than these {len(counts)}." if len(counts) < levels else ""
+        say(f"Levels, best first: k = {', '.join(map(str, counts))}.{shortfall}")
 
 
 def say_accuracy(labels: ArrayLike, truth: pd.Series | None, ensemble: cg.Hypergraph | None = None) -> None:

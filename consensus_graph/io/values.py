@@ -21,7 +21,11 @@ _GROUPED = {".": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ",": r"^[+-]?[1-9]\d{0
 
 
 class NotNumbersError(ValueError):
-    """A column of features holds text."""
+    """A column of features holds text, first in `row`."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
 
 
 def missing_markers(missing: Hashable | Iterable[Hashable] | None) -> Markers:
@@ -97,5 +101,5 @@ def _respelled(sheet: Sheet, position: int, decimal: str | None, markers: Marker
         texts = pc.if_else(matching(_GROUPED[decimal]), pc.replace_substring(texts, thousands, ""), texts)
         texts = pc.replace_substring(pc.replace_substring(texts, thousands, "?"), decimal, ".")
     if (is_text := ~matching(_NUMBER, texts)).any():
-        raise NotNumbersError(f"{first(is_text)} is not a number.")
+        raise NotNumbersError(f"{first(is_text)} is not a number.", int(np.argmax(is_text)))
     return texts

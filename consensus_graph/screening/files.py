@@ -10,7 +10,7 @@ import pandas as pd
 
 from .columns import Verdict, judge_columns
 from .contents import FEW_SAMPLES, Content, content
-from .frames import NETWORK, TRANSPOSED, mark_as_chosen
+from .frames import NETWORK, NETWORK_FILE, TRANSPOSED, mark_as_chosen
 from .layouts import is_adjacency, is_edge_list, is_transposed, long_columns
 from .names import family, names_algorithm, names_classes
 from .view import View
@@ -26,7 +26,7 @@ def refuse_other_rows(view: View, *, features: bool) -> None:
     if is_edge_list(view, features=features):
         can_insist = not features or all(pd.to_numeric(each, "coerce").notna().all() for each in view.values)
         insist = " Or pass columns='*' if each row is a sample." * can_insist
-        raise ValueError(f"It looks like a network's edge list. {NETWORK}{insist}")
+        raise ValueError(f"It looks like a network's edge list. {NETWORK_FILE}{insist}")
     if not features and (long := long_columns(view)):
         raise ValueError(
             f"It is a long table, with a row for each label. Pass long={long!r} to name its sample, "

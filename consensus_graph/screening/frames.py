@@ -11,6 +11,9 @@ from .view import View
 
 TRANSPOSED = "The table looks transposed: it must have one row per sample and one column per partition."
 NETWORK = "To find its communities, pass it as a networkx or igraph graph to ConsensusClustering().fit."
+NETWORK_FILE = (
+    "To find its communities, read it with read_network, and pass that to ConsensusClustering().fit."
+)
 _INSIST = "If every column is a partition as it stands, pass Hypergraph.from_labels(labels{})."
 _CHOSEN = "chosen partitions"
 
@@ -43,7 +46,9 @@ def _refuse_layout(view: View, row_names: pd.Index, is_frame: bool) -> None:
     if is_adjacency(view, row_names):
         fault = f"The table looks like the adjacency matrix of a network. {NETWORK}"
     elif not has_ids and is_edge_list(view):
-        fault = f"The table looks like the edge list of a network. {NETWORK}"
+        fault = (
+            f"The table looks like the edge list of a network. {NETWORK} read_network reads one from a file."
+        )
     elif is_frame and not has_ids and (long := long_columns(view)):
         pivot = "labels.pivot(index={!r}, columns={!r}, values={!r})".format(*long)
         fault = f"The table is long, with a row for each label. Pass {pivot}."

@@ -64,7 +64,7 @@ def names_algorithm(name: Hashable) -> bool:
 
 def names_classes(name: Hashable) -> bool:
     """Whether a name is that of known classes, or of an earlier clustering."""
-    return _role(str(name))[0] is Role.TRUTH or _words(str(name)) in (
+    return _role(str(name))[0] is Role.TRUTH or words(str(name)) in (
         "cluster",
         "clusters",
         "leiden",
@@ -80,17 +80,17 @@ def names_sample(name: Hashable) -> bool:
 @lru_cache(4096)
 def family(name: Hashable) -> str:
     """What the names in a series have in common: ``run1`` and ``run2``, or ``a`` and ``b``."""
-    return re.sub(r"\b[a-z]$", "a", _words(str(name).rpartition(":")[2]))
+    return re.sub(r"\b[a-z]$", "a", words(str(name).rpartition(":")[2]))
 
 
 def names_edge(first: Hashable, second: Hashable) -> bool:
     """Whether two names are those of an edge's ends."""
     ends = ["from,to", "source,target", "src,dst", "src,dest", "src,tgt", "node,node", "vertex,vertex"]
-    both = f"{_words(str(first))},{_words(str(second))}"
+    both = f"{words(str(first))},{words(str(second))}"
     return re.sub(r"\b(?:0|[ab]|id|(?<=\w )node)\b| ", "", both) in ends
 
 
-def _words(name: str) -> str:
+def words(name: str) -> str:
     """Lower-case words with a space between them, and 0 for each number."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return " ".join(re.findall(r"[^\W\d_]+|0", re.sub(r"\d+(?:\.\d+)?", "0", parted)))
@@ -99,7 +99,7 @@ def _words(name: str) -> str:
 @lru_cache(4096)
 def _role(name: str) -> tuple[Role, str]:
     """A name's role, and the word that gives it. Of a name such as ``file:column``, the file says less."""
-    whole, own = _words(name), _words(name.rpartition(":")[2])
+    whole, own = words(name), words(name.rpartition(":")[2])
     for role, match in [
         (Role.COVARIATE, _QUANTITY.search(own) or _SETTING.fullmatch(own)),
         (Role.TRUTH, _TRUTH.search(whole)),

@@ -1,0 +1,163 @@
+"""The network that a command reads, and the options that say how."""
+
+from __future__ import annotations
+
+import functools
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .messages import say, with_option_names
+from .options import Command, Decorator, stack
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..graphs import WeightedGraph
+    from ..io.networks.found import Found
+
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "ends": ("The columns of an edge's two nodes.", {"nargs": 2, "metavar": "NAME NAME"}),
+    "weight": ("The column or edge attribute of the weights.", {"metavar": "NAME"}),
+    "unweighted": ("Give every edge the weight 1.", {"is_flag": True}),
+    "header": ("Whether the first row holds names.", {"default": None}),
+    "delimiter": ("The separator, or 'tab' or 'space'.", {"metavar": "CHAR"}),
+    "decimal": ("The decimal mark of weights: '.' or ','.", {"metavar": "CHAR"}),
+    "encoding": ("Of text that is not Unicode, such as cp1251.", {"metavar": "NAME"}),
+    "sheet": ("The sheet of a workbook.", {"metavar": "NAME"}),
+}
+
+
+@dataclass(frozen=True)
+class NetworkInput:
+    """A network to read: a file, "-" for standard input, or None for the example."""
+
+    file: str | None
+    options: Any
+    prefix: str
+
+    @property
+    def sources(self) -> list[str | int]:
+        """What no output may replace, for `check_writable`."""
+        from ..io.export.files import node_table_path
+
+        if self.file == "-":
+            with suppress(io.UnsupportedOperation):
+                return [sys.stdin.fileno()]
+        paths = [Path(self.file), node_table_path(self.file)] if self.file not in (None, "-") else []
+        return [str(path) for path in paths if path.exists()]
+
+    def read(self, truth: str | None = None) -> tuple[WeightedGraph, pd.Series | None]:
+        """Read the network and say what was read. `truth` is a node attribute, or a file of classes."""
+        from scipy.sparse.csgraph import connected_components
+
+        from ..io.formats import source_name
+        from ..io.networks.reading import find_network
+
+        source = _karate_club() if self.file is None else sys.stdin.buffer if self.file == "-" else self.file
+        with self._in_own_words():
+            found = find_network(source, self.options)
+        graph = found.graph
+        counts = {
+            "node": graph.n_vertices,
+            "edge": graph.count_edges(),
+            "component": connected_components(graph.to_sparse(), connection="strong")[0],
+        }
+        nodes, edges, parts = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        say(f"Read {nodes} and {edges} in {parts} from {source_name(source)} ({', '.join(found.layout)}).")
+        return graph, None if truth is None else _classes(found, truth)
+
+    @contextmanager
+    def _in_own_words(self) -> Iterator[None]:
+        start = f"--{self.prefix}"
+        flags = {"header=True": "header", "header=False": "no-header", "weight=False": "unweighted"}
+        spellings = flags | {f"{name}=": name for name in _OPTIONS}
+        try:
+            yield
+        except ValueError as error:
+            options = {keyword: start + name for keyword, name in spellings.items()}
+            raise ValueError(with_option_names(str(error), options)) from None
+
+
+def network_argument(command: Command) -> Command:
+    """Give a command its FILE, ``--example`` and the reading options, as one argument `network`."""
+
+    @functools.wraps(command)
+    def with_network(file: str | None, example: bool, **arguments: Any) -> Any:
+        if file and example:
+            raise click.UsageError("Give either FILE or --example, not both.")
+        if not (file or example) and (sys.stdin is None or sys.stdin.isatty()):
+            raise click.UsageError("Name a file to read, or try --example.")
+        network = NetworkInput(None if example else file or "-", _take_options(arguments, ""), "")
+        return command(network=network, **arguments)
+
+    return stack(
+        click.argument("file", required=False, type=click.Path(allow_dash=True)),
+        click.option("--example", is_flag=True, help="Use Zachary's karate club in place of FILE."),
+        _reading_options(""),
+    )(with_network)
+
+
+def network_option(command: Command) -> Command:
+    """Give a command ``--network FILE``, ``--network-weight`` and so on, as `network`, which may be None."""
+
+    @functools.wraps(command)
+    def with_network(network: str | None, **arguments: Any) -> Any:
+        options = _take_options(arguments, "network-")
+        if options and network is None:
+            raise click.UsageError("The options for reading a network need --network FILE.")
+        given = None if network is None else NetworkInput(network, options, "network-")
+        return command(network=given, **arguments)
+
+    help = "A network of the samples: an edge list, GraphML or GML."
+    option = click.option("--network", type=click.Path(), metavar="FILE", help=help)
+    return stack(option, _reading_options("network-"))(with_network)
+
+
+def _reading_options(prefix: str) -> Decorator:
+    def option(name: str, help: str, settings: dict[str, Any]) -> Decorator:
+        flag = f"--{prefix}{name}" + f"/--{prefix}no-header" * (name == "header")
+        return click.option(flag, f"network_{name}", help=help, **settings)
+
+    return stack(*(option(name, *details) for name, details in _OPTIONS.items()))
+
+
+def _take_options(arguments: dict[str, Any], prefix: str) -> dict[str, Any]:
+    given = {name: arguments.pop(f"network_{name}") for name in _OPTIONS}
+    if given.pop("unweighted"):
+        if given["weight"] is not None:
+            raise click.UsageError(f"Give either --{prefix}weight or --{prefix}unweighted, not both.")
+        given["weight"] = False
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _classes(found: Found, truth: str) -> pd.Series:
+    from ..io.cells import listed
+    from ..io.networks.reading import attribute_classes, read_classes
+
+    if truth in found.attributes:
+        classes = attribute_classes(found, truth)
+    elif Path(truth).exists():
+        classes = read_classes(truth, found.attributes.index)
+    else:
+        known = listed([*found.attributes]) or "none"
+        raise ValueError(f"--truth {truth!r} is neither a file nor a node attribute. The nodes have {known}.")
+    if classes.isna().all():
+        raise ValueError(f"--truth {truth!r} gives no node a class.")
+    if classes.hasnans:
+        say(f"{truth!r} has no class for {classes.isna().sum():,} of the nodes, which are not scored.")
+    return classes
+
+
+def _karate_club() -> io.BytesIO:
+    import networkx as nx
+
+    stream = io.BytesIO("\n".join(nx.generate_gml(nx.karate_club_graph())).encode())
+    stream.name = "Zachary's karate club"
+    return stream

@@ -1,0 +1,1 @@
+"""Reading networks: edge lists, GraphML and GML."""

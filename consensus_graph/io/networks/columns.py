@@ -1,0 +1,127 @@
+"""Which columns of a table hold an edge's ends and its weight, if it is an edge list at all."""
+
+import numpy as np
+
+from ...screening.names import names_algorithm, names_sample, words
+from ..cells import Column, Sheet, is_number, listed, shape_of
+from ..ids import first_row_number, is_row_number
+from .found import NetworkOptions
+from .headings import find_ends, names_no_weight, weight_names
+
+# Fewer rows show no pattern.
+_FEW = 10
+# Below this lie neither dates such as 20240131 nor seconds since 1970.
+_EARLIEST = 10**7
+
+
+def choose_ends(sheet: Sheet, options: NetworkOptions) -> tuple[int, int]:
+    """The positions of the source and the target."""
+    if ends := options.get("ends"):
+        return sheet.find(ends[0]), sheet.find(ends[1])
+    if sheet.header and (named := find_ends(sheet.names)):
+        return named
+    first, second, *rest = [at for at in range(len(sheet.names)) if at >= _has_row_names(sheet)]
+    if fault := _other_table(sheet, first, second, rest):
+        raise ValueError(
+            f"{fault} If each {sheet.unit} is an edge, name the columns of its two nodes, as in "
+            f"ends={(sheet.names[first], sheet.names[second])!r}."
+        )
+    return first, second
+
+
+def choose_weight(sheet: Sheet, ends: tuple[int, int], options: NetworkOptions) -> int | None:
+    """The position of the weights, if there are any."""
+    if (wanted := options.get("weight")) is not None:
+        return None if wanted is False else sheet.find(wanted)
+    rest = [at for at in range(_has_row_names(sheet), len(sheet.names)) if at not in ends]
+    named = weight_names([sheet.names[at] for at in rest if not sheet.columns[at].is_empty.all()])
+    if len(named) == 1:
+        return sheet.find(named[0])
+    numeric = [at for at in rest if _is_mostly_numbers(sheet.columns[at])]
+    if not (numeric := [at for at in numeric if not names_no_weight(sheet.names[at])]):
+        return None
+    name, doubt = (named or [sheet.names[numeric[0]]])[0], "may or may not hold"
+    if _are_positions(sheet.names) and numeric[0] == max(ends) + 1:
+        if _holds_times(sheet.columns[numeric[0]]):
+            doubt = "looks like times, and not like"
+        elif all(_holds_times(sheet.columns[at]) for at in numeric[1:]):
+            return numeric[0]
+    raise ValueError(
+        f"Column {name!r} {doubt} weights, which are larger the closer two nodes are. Name the weights, "
+        f"as in weight={name!r}, or pass weight=False for none."
+    )
+
+
+def _has_row_names(sheet: Sheet) -> bool:
+    if not sheet.header or len(sheet.names) < 3:
+        return False
+    return not sheet.names[0] or is_row_number(sheet.names[0], sheet.columns[0].head)
+
+
+def _are_positions(names: list[str]) -> bool:
+    """Whether names such as 1, 2, 3 or V1, V2, V3 say nothing about the columns."""
+    return len({shape_of(name) for name in names if name}) == 1 and names[-1][-1:].isdigit()
+
+
+def _is_mostly_numbers(column: Column) -> bool:
+    """A mistyped weight must be reported, and not make text of the whole column."""
+    return any(map(is_number, column.glance)) and np.mean([*map(is_number, column.head.texts())]) >= 0.5
+
+
+def _holds_times(column: Column) -> bool:
+    """Recognise dates and Unix times, or a clock that runs along the rows."""
+    try:
+        times = column.head.texts().astype(float)
+    except ValueError:
+        return False
+    is_running = len(times) >= 2 * _FEW and (np.diff(times) >= 0).all() and column.head.variety > 0.5
+    return bool(_EARLIEST <= times.min() > times.max() / 10 or (is_running and not column.has_fractions))
+
+
+def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str | None:
+    """Say why the first two columns, which no header calls nodes, are likely to be something else."""
+    source, target, n_rows = sheet.columns[first], sheet.columns[second], len(sheet.lines)
+    if _is_matrix(sheet, first):
+        return (
+            "It looks like an adjacency matrix. Load it as an array or a data frame, and pass that to "
+            "WeightedGraph.from_adjacency."
+        )
+    has_ids = source.head.variety == 1 and source.variety == 1
+    pairs = set(zip(source.head.texts(), target.head.texts(), strict=True))
+    sources, targets = set(source.head.coded[1]), set(target.head.coded[1])
+    # Two clusterings of the same samples give a few pairs of labels over and over.
+    is_repetitive = 2 * len(pairs) < len(source.head) and len(source.encoded[1]) ** 2 < 4 * n_rows
+    heading, next_heading = sheet.names[first], sheet.names[second]
+    if (
+        any(map(names_algorithm, (heading, next_heading)))
+        or (has_ids and names_sample(heading) and words(heading) != words(next_heading))
+        or (n_rows >= _FEW and (is_repetitive or (has_ids and target.variety < 0.4)))
+    ):
+        return "It looks like a table of labels, with a row for each sample, and not like an edge list."
+    if (source.has_fractions or target.has_fractions) and not sources & targets:
+        return "It looks like a table of measurements, and not like an edge list."
+    if not rest:
+        return None
+    third, is_weighted = sheet.columns[rest[0]], bool(weight_names([sheet.names[rest[0]]]))
+    if is_weighted:
+        return None
+    is_counted = has_ids and n_rows >= _FEW and first_row_number(source.head.texts()) is not None
+    # As in "a binds b", or with a time or a row number in front.
+    shared = max(len(side & set(third.head.coded[1])) for side in (sources, targets))
+    is_better = not sources & targets and shared > 0.3 * len(third.head.coded[1]) and n_rows > 1
+    is_better = is_better and (not third.is_numeric or (n_rows >= _FEW and shared > _FEW / 2))
+    are_times = all(_holds_times(sheet.columns[at]) for at in rest[1:])
+    if is_better or (is_counted and not third.has_fractions) or not are_times:
+        return f"Its columns are {listed(sheet.names)}, and it is not plain which of them hold the nodes."
+    return None
+
+
+def _is_matrix(sheet: Sheet, first: int) -> bool:
+    """Recognise a square of numbers, with or without names along its sides."""
+    n_rows, columns = len(sheet.lines), sheet.columns
+    if len(columns) < 3 or abs(len(columns) - n_rows) > 1 or not all(each.is_numeric for each in columns[1:]):
+        return False
+    if len(columns) > 4 or (sheet.names[1:] == list(columns[0].texts()) and not sheet.names[1].isdigit()):
+        return True
+    cells = np.array([column.texts() for column in columns[first:]])
+    return np.array_equal(cells, cells.T)

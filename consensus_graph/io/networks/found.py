@@ -1,0 +1,52 @@
+"""The options for reading a network, and what comes of it."""
+
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+import pandas as pd
+
+from ...graphs import WeightedGraph
+
+
+class NetworkOptions(TypedDict, total=False):
+    """How to read a network. `read_network` describes each option."""
+
+    ends: tuple[str, str] | None
+    weight: str | Literal[False] | None
+    header: bool | None
+    delimiter: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    sheet: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A network, its nodes' attributes by name, and how its file was understood, in words."""
+
+    graph: WeightedGraph
+    attributes: pd.DataFrame
+    layout: list[str]
+
+
+def check_options(options: NetworkOptions) -> None:
+    """Refuse options that are unknown or malformed."""
+    known, ends, weight = list(NetworkOptions.__annotations__), options.get("ends"), options.get("weight")
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"There is no reading option {unknown[0]!r}. The options are {', '.join(known)}.")
+    if not isinstance(options.get("header"), bool | None):
+        raise TypeError(f"header must be True, False or None, not {options['header']!r}.")
+    if not isinstance(weight, str | None) and weight is not False:
+        raise TypeError(f"weight must be a name, given as a string, or False, not {weight!r}.")
+    if options.get("decimal") not in (None, ".", ","):
+        raise ValueError(f"The decimal mark must be '.' or ',', not {options['decimal']!r}.")
+    if ends is None:
+        return
+    if not isinstance(ends, tuple | list) or [*map(type, ends)] != [str, str] or len({*ends, weight}) < 3:
+        raise ValueError(f"ends= takes the names of two columns, neither of them the weights, not {ends!r}.")
+
+
+def refuse_options(options: NetworkOptions, names: list[str], subject: str) -> None:
+    """Refuse those of the named options that were given."""
+    if given := [name for name in names if options.get(name) is not None]:
+        raise ValueError(f"{given[0]}= has no effect on {subject}. Leave it out.")
