@@ -62,6 +62,8 @@ def edges(graph, weighted=True):
         ('"","V1","V2","V3"\n"1",1,2,2\n"2",2,3,0.5\n"3",3,1,1\n', WEIGHTED),
         (",0,1,2\n0,1,2,2\n1,2,3,0.5\n2,3,1,1\n", WEIGHTED),
         ("\ufeffsource;target;weight;\r\n1;2;2;\r\n2;3;0,5;\r\n3;1;1;\r\n;;;\r\n", WEIGHTED),
+        ("a\tb\nb c\n", {"a-b": 1, "b-c": 1}),
+        ("V1,V2\nann,bob\n", {"ann-bob": 1}),
         ("a b\n", {"a-b": 1}),
         ("a b\nc d\n", {"a-b": 1, "c-d": 1}),
         ("0 1\n1 2\n", {"0-1": 1, "1-2": 1}),
@@ -127,6 +129,15 @@ def test_no_edge_is_lost_and_no_header_gained(seed):
         assert edges(read(frame.to_csv(index=False, header=header, sep=rng.choice([*",; \t"])))) == expected
 
 
+@pytest.mark.parametrize(
+    "graph", [nx.path_graph(30), nx.barabasi_albert_graph(3000, 3, 0), nx.davis_southern_women_graph()]
+)
+def test_whole_weights_are_not_taken_for_nodes_or_labels(graph):
+    frame = table(graph).assign(weight=np.random.default_rng(0).integers(1, 20, graph.size()))
+    expected = edges(nx.from_pandas_edgelist(frame, edge_attr="weight"))
+    assert edges(read(frame.to_csv(index=False, header=False))) == expected
+
+
 @pytest.mark.parametrize("name", ["g.csv", "g.tsv.gz", "g.graphml"])
 @pytest.mark.parametrize("weight", [0.25, 0])
 def test_own_exports_come_back(name, weight):
@@ -161,7 +172,7 @@ def test_gml_with_values_and_labels_that_repeat():
         ("a,b\nb,\nc,a\n", "Line 2 ('b,') lacks a node"),
         ("% c\na b 1\nb c -2\n", "Line 3 ('b c -2') has a negative weight"),
         ("a b {'weight': -2}\n", "Line 1 (\"a b {'weight': -2}\") has a negative weight"),
-        ("a b x\nb c 2\nc a 1\n", "Line 1 ('a b x') has a weight that is not a number"),
+        ("a b oops\nb c 2\nc a 1\n", "Line 1 ('a b oops') has a weight that is not a number"),
         ("a,b,1\nb,c,\n", "Line 2 ('b,c,') has no weight"),
         ("a b 1\nb c inf\n", "Line 2 ('b c inf') has an infinite weight"),
         ("My network\nsource target\n1 2\n2 3\n", "could be a header"),
@@ -192,6 +203,7 @@ def test_faults_are_named(text, message):
         ("3 3\n1 2\n2 3\n3 1\n", {"header": True}, PLAIN),
         ("0,1\n0,1\n0,2\n1,2\n2,3\n", {"header": True}, {"0-1": 1, "0-2": 1, "1-2": 1, "2-3": 1}),
         ("1 2 1262304000\n2 3 1262304900\n3 1 1262304100\n", {"weight": False}, PLAIN),
+        ("1 2 2019\n2 3 2020\n3 1 2019\n", {"weight": False}, PLAIN),
         ("1 2 1\n2 3 -1\n3 1 1\n", {"weight": False}, PLAIN),
         ("from,to,distance\n1,2,5\n2,3,6\n3,1,7\n", {"weight": False}, PLAIN),
         ("from,to,calls\n1,2,2\n2,3,.5\n3,1,1\n", {"weight": "calls"}, WEIGHTED),

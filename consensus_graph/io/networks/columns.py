@@ -1,8 +1,12 @@
 """Which columns of a table hold an edge's ends and its weight, if it is an edge list at all."""
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
+from ...screening.layouts import long_columns
 from ...screening.names import names_algorithm, names_sample, words
+from ...screening.view import View
 from ..cells import Column, Sheet, is_number, listed, shape_of
 from ..ids import first_row_number, is_row_number
 from .found import NetworkOptions
@@ -65,17 +69,18 @@ def _are_positions(names: list[str]) -> bool:
 
 def _is_mostly_numbers(column: Column) -> bool:
     """A mistyped weight must be reported, and not make text of the whole column."""
-    return any(map(is_number, column.glance)) and np.mean([*map(is_number, column.head.texts())]) >= 0.5
+    return 2 * sum(map(is_number, column.head.texts())) >= max(1, (~column.head.is_empty).sum())
 
 
 def _holds_times(column: Column) -> bool:
-    """Recognise dates and Unix times, or a clock that runs along the rows."""
+    """Recognise years, dates and Unix times, or a clock that runs along the rows."""
     try:
         times = column.head.texts().astype(float)
     except ValueError:
         return False
     is_running = len(times) >= 2 * _FEW and (np.diff(times) >= 0).all() and column.head.variety > 0.5
-    return bool(_EARLIEST <= times.min() > times.max() / 10 or (is_running and not column.has_fractions))
+    are_dates = _EARLIEST <= times.min() > times.max() / 10 or 1800 <= times.min() <= times.max() <= 2100
+    return bool(are_dates or (is_running and not column.has_fractions))
 
 
 def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str | None:
@@ -100,20 +105,29 @@ def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str 
         return "It looks like a table of labels, with a row for each sample, and not like an edge list."
     if (source.has_fractions or target.has_fractions) and not sources & targets:
         return "It looks like a table of measurements, and not like an edge list."
-    if not rest:
+    if not rest or weight_names([sheet.names[rest[0]]]):
         return None
-    third, is_weighted = sheet.columns[rest[0]], bool(weight_names([sheet.names[rest[0]]]))
-    if is_weighted:
-        return None
+    third = sheet.columns[rest[0]]
+    is_two_sided = (
+        not sources & targets and not pc.any(pc.is_in(source.encoded[1], target.encoded[1])).as_py()
+    )
+    is_grid = is_two_sided and len(source.encoded[1]) * len(target.encoded[1]) < 2 * n_rows
+    if is_two_sided and (is_grid or not third.is_numeric) and _is_long([source, target, third]):
+        return "It looks like a long table, with a row for each label, and not like an edge list."
+    # The third column holds nodes in "a binds b", and behind a time or a row number.
+    thirds = set(third.head.coded[1])
+    shared = len(thirds & (targets if third.is_numeric else sources | targets))
+    has_nodes = is_two_sided and shared > max(0.3 * len(thirds), _FEW / 2 * third.is_numeric)
     is_counted = has_ids and n_rows >= _FEW and first_row_number(source.head.texts()) is not None
-    # As in "a binds b", or with a time or a row number in front.
-    shared = max(len(side & set(third.head.coded[1])) for side in (sources, targets))
-    is_better = not sources & targets and shared > 0.3 * len(third.head.coded[1]) and n_rows > 1
-    is_better = is_better and (not third.is_numeric or (n_rows >= _FEW and shared > _FEW / 2))
-    are_times = all(_holds_times(sheet.columns[at]) for at in rest[1:])
-    if is_better or (is_counted and not third.has_fractions) or not are_times:
+    is_counted = is_counted and target.variety < 1 and not third.has_fractions
+    if has_nodes or is_counted or not all(_holds_times(sheet.columns[at]) for at in rest[1:]):
         return f"Its columns are {listed(sheet.names)}, and it is not plain which of them hold the nodes."
     return None
+
+
+def _is_long(columns: list[Column]) -> bool:
+    coded = [(column.encoded[0], pd.RangeIndex(len(column.encoded[1]))) for column in columns]
+    return long_columns(View.from_columns(range(len(columns)), coded)) is not None
 
 
 def _is_matrix(sheet: Sheet, first: int) -> bool:

@@ -75,12 +75,12 @@ def _refuse_other_lines(
     headings = [sheet.names[at] for at in ends]
     is_stray = np.zeros(len(pairs), bool)
     if sheet.header and len(headings[0]) > 2 and not headings[0][-1].isdigit():
-        is_stray = among(pc.is_in(texts, pa.array(headings))).all(axis=1)
+        is_stray |= among(pc.is_in(texts, pa.array(headings))).all(axis=1)
     head = zip(*(names[pairs[:HEAD_ROWS, side]] for side in (0, 1)), strict=True)
     is_stray[:HEAD_ROWS] |= np.array([*map(is_plain_header, head)], bool)
     is_text = pc.invert(pc.utf8_is_digit(texts))
     if not is_stray.any() and 0 < 10 * pc.sum(is_text, min_count=0).as_py() < len(names):
-        is_stray = among(is_text).all(axis=1) & (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1)
+        is_stray |= among(is_text).all(axis=1) & (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1)
     if is_stray.any():
         fault = f"looks like a header or a note. Delete it, or pass ends={(*headings,)!r} if it is an edge"
         refuse(sheet, int(np.argmax(is_stray)), fault)

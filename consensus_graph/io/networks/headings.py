@@ -57,24 +57,26 @@ def is_header(top: Sequence[str], body: Sequence[Column]) -> bool | None:
         return True
     if _counts_up(top):
         return _numbers_columns(top, body)
-    if top[0].isdigit() and top[1] == str(len(body[0])):
+    if top[0].isdecimal() and top[1] == str(len(body[0])) and len(body[0]) > 2:
         # Some programs start with the numbers of nodes and edges.
-        return None if top[0] == str(len({*body[0].coded[1], *body[1].coded[1]})) else False
+        return None if int(top[0]) >= len({*body[0].coded[1], *body[1].coded[1]}) else False
     over_numbers = [cell for cell, column in pairs if is_word(cell) and column.is_numeric]
-    if {*top[:2]} <= {*over_numbers} or weight_names(over_numbers) or any(map(names_no_weight, over_numbers)):
+    telling = [cell for cell in over_numbers if len(cell) > 1]
+    if {*top[:2]} <= {*over_numbers} or weight_names(telling) or any(map(names_no_weight, telling)):
         return True
     if named is None and any(map(is_number, top)):
         return False
     ends, nodes = [top[at] for at in named or (0, 1)], [body[at] for at in named or (0, 1)]
     shapes = {_look(name) for column in nodes for name in column.glance}
     if any(pc.any(pc.is_in(pc.utf8_trim_whitespace(each.cells), pa.array(ends))).as_py() for each in nodes):
-        return None if is_plain_header(ends) else False
+        return None if is_plain_header(ends) or weight_names(over_numbers) else False
     if over_numbers or is_plain_header(ends):
         return True
     if len(shapes) == 1 and {*map(_look, ends)} == shapes:
         return None if named and ends[0].isalpha() else False
     is_alike = shape_of(ends[0]) in map(shape_of, nodes[0].glance)
-    return False if is_alike else True if named and len(ends[0]) > 1 else None
+    is_usual = (named and len(ends[0]) > 1) or ends in (["V1", "V2"], ["X1", "X2"])
+    return False if is_alike else True if is_usual else None
 
 
 def is_plain_header(ends: Sequence[str]) -> bool:

@@ -31,7 +31,7 @@ def split_text(text: bytes, delimiter: str | None, *, comments: bool = True) -> 
     if head and _ATTRIBUTES.search(head[0]):
         text, implied = _attributes_as_weights(text), ["source", "target", "weight"]
     elif delimiter is None and (body := head[1:-1] or head[-1:]):
-        if all(re.fullmatch(rb"[-+.\deE\s]+", line) for line in body) and b" " in b"".join(head[1:] or head):
+        if _mixes_blanks(head[:-1] if len(head) > HEAD_ROWS // 2 else head):
             text = text.replace(b"\t", b" ")
         elif all(re.fullmatch(rb"[^\s,;|]+ +[^\s,;|]+ +\d+(,\d+)? *", line) for line in body):
             delimiter = " "  # Any commas are decimal marks.
@@ -121,6 +121,14 @@ def _taken(sheet: Sheet, rows: np.ndarray) -> Sheet:
     start = len(sheet.lines) - len(rows)
     columns = [Column(each.cells[start:]) if is_tail else each.take(rows) for each in sheet.columns]
     return replace(sheet, columns=columns, lines=sheet.lines[rows])
+
+
+def _mixes_blanks(lines: list[bytes]) -> bool:
+    """Tell whether both tabs and spaces part cells. Otherwise, spaces between tabs belong to names."""
+    if any(mark in line for line in lines for mark in (b",", b";", b'"')) or b" " not in b"".join(lines):
+        return False
+    by_tabs, by_both = ({len(line.split(mark)) for line in lines} for mark in (b"\t", None))
+    return len(by_both) == 1 < len(by_tabs) or all(re.fullmatch(rb"[-+.\deE\s]+", line) for line in lines)
 
 
 def _replaced(text: bytes, pattern: bytes, replacement: bytes) -> bytes:
