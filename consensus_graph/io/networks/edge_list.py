@@ -34,6 +34,7 @@ def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None
     unused = [name for at, name in enumerate(sheet.names) if name and at not in (*ends, position)]
     layout = [
         *sheet.layout,
+        *["nodes from the .nodes.csv file beside it"] * (nodes is not None),
         "unweighted" if position is None else f"weights from column {sheet.names[position]!r}",
         *[f"{listed(unused, 4)} not used"] * bool(unused),
     ]
