@@ -19,6 +19,7 @@ from .hypergraph import Hypergraph as Hypergraph
 from .hypergraph import Partition as Partition
 from .io.export.network import graph_tables as graph_tables
 from .io.hif_reading import read_hif as read_hif
+from .io.networks.reading import read_network as read_network
 from .io.reading import read_features as read_features
 from .io.reading import read_labels as read_labels
 from .io.reading import read_table as read_table
