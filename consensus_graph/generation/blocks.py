@@ -15,9 +15,10 @@ from scipy.special import gammaln, rel_entr
 
 from ..graphs.agreement import at_rows
 from ..graphs.leiden import Links
-from ..support.arrays import Floats, Ints, ratio
+from ..support.arrays import Floats, Ints, by_group, ratio, totals
 
 _BALANCING_STEPS = 20
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +47,30 @@ class Blocks:
     def modularity(self) -> float:
         return float(self.inside.sum() - self.expected.sum())
 
-    @cached_property
-    def fit(self) -> float:
-        """The log-likelihood gained by giving each community a density of its own, and one to all else."""
-        if self.modularity <= 1e-12:
-            return 0.0
-        outside = rel_entr(max(1 - self.inside.sum(), 0), 1 - self.expected.sum())
-        return float(self.n_edges * (rel_entr(self.inside, self.expected).sum() + outside))
+    def fit(self, components: Blocks) -> float:
+        """The log-likelihood gained by giving each community a density, and one to the rest of its component."""
+        home, share = by_group(self.labels, components.labels), components.inside
+        expected = ratio(self.expected, share[home])
+        inside_all, expected_all = totals(home, self.inside), totals(home, expected)
+        gain = rel_entr(*(np.maximum(share - each, _ROUNDING) for each in (inside_all, expected_all)))
+        gain += totals(home, rel_entr(self.inside, expected))
+        # Groups that avoid themselves explain a network too, but are no communities.
+        return float(self.n_edges * gain[inside_all > expected_all + _ROUNDING].sum())
 
-    @cached_property
-    def cost(self) -> float:
-        """The nats that it takes to tell the communities' sizes, members and densities."""
-        sizes = np.bincount(self.labels)
-        n, k = len(self.labels), len(sizes)
-        members = gammaln(n + 1) - gammaln(sizes + 1).sum() - gammaln(k + 1)
-        densities = np.log1p(self.n_edges * self.inside).sum() / 2
-        return float(gammaln(n) - gammaln(k) - gammaln(n - k + 1) + members + densities)
+    def cost(self, components: Blocks) -> float:
+        """The nats that it takes to tell the sizes, members and densities of each component's communities."""
+        home = by_group(self.labels, components.labels)
+        n, k = np.bincount(components.labels), np.bincount(home)
+        sizes = gammaln(n) - gammaln(k) - gammaln(n - k + 1)
+        members = gammaln(n + 1) - gammaln(k + 1) - totals(home, gammaln(np.bincount(self.labels) + 1))
+        densities = totals(home, np.log1p(self.n_edges * self.inside) / 2)
+        return float((sizes + members + densities)[k > 1].sum())
 
     @property
     def resolution(self) -> float:
         """The one at which modularity is the likelihood, if all communities had their mean density."""
         inside, expected = self.inside.sum(), self.expected.sum()
-        if self.fit == 0 or inside > 1 - 1e-9:
+        if min(self.modularity, 1 - inside) <= _ROUNDING:
             return 0.0
         within, across = inside / expected, (1 - inside) / (1 - expected)
         return float((within - across) / np.log(within / across))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..graphs import WeightedGraph
-from ..graphs.networks import as_network, without_loops
+from ..graphs.networks import as_network, node_names, without_loops
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
 from ..support.checks import as_counts, check_choice, check_count, warn
@@ -88,7 +88,7 @@ class Plan:
         if not is_network(X, self._given_bases):
             return check_features(X), sample_names(X)
         graph = as_network(X)
-        return graph, pd.Index(graph.vertices["name"], tupleize_cols=False).rename(None)
+        return graph, node_names(graph)
 
     def fit(
         self,

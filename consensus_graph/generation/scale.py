@@ -1,28 +1,32 @@
 """The resolutions at which a network has communities. docs/networks.md gives the reasons."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..graphs.leiden import Links, leiden
-from ..graphs.rewiring import rewired
 from ..metrics import adjusted_rand
 from ..support.arrays import Floats, Ints
 from ..support.checks import warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
 from .blocks import Blocks
+from .chance import EVIDENT, beats_chance
 
 # Resolutions serve if they have this share of the best merit.
 NEAR = 0.97
 # Runs at two resolutions have found the same communities if their ARI is this.
 SAME = 0.98
+# A run that explains this many times its cost needs no test. A random tree explains about its cost.
+CLEAR = 1.2
 # From this crowding on, communities are arbitrary parts of a continuum.
 CROWDED = 2.0
 # The resolutions for a continuum, which has no scale of its own: modularity's, and somewhat below.
@@ -31,10 +35,10 @@ PLAIN = 0.5, 1.1
 _LOWEST = 0.5
 _STEP = np.sqrt(2)
 _MOST_TRIALS = 60
+# A few large, faint communities show only in a narrow band of resolutions, which the steps may miss.
+_FAINT = [0.6, 0.77, 0.84, 0.92]
 # At this resolution, Leiden finds the connected components.
 _NO_RESOLUTION = 1e-12
-# A random network passes for more about once in 500 times: Student's t with 7 degrees of freedom.
-_N_REWIRED, _STANDARD_ERRORS = 8, 4.5
 
 
 class Trial(NamedTuple):
@@ -55,19 +59,39 @@ def find_resolutions(
         return [1.0] * n_members
     search = Search(adjacency, rng, n_jobs)
     trials = search.climb()
-    if max(trial.fit - trial.cost for trial in trials) > 0 or search.beats_chance():
+    is_clear = any(trial.fit > CLEAR * trial.cost for trial in trials)
+    if not is_clear:
+        trials = sorted(trials + search.run(_FAINT), key=lambda trial: trial.resolution)
+    if is_clear or _is_significant(search, trials[_merit(trials).argmax()]):
         resolutions = _resolutions(trials, n_members, search.blocks)
+        if resolutions[0] < 1:
+            # Down there, one run may find faint communities and the next leave the network whole.
+            n_components = search.components.labels.max() + 1
+            resolutions = np.maximum(resolutions, search.raised(resolutions[0], n_components + 1, 4))
     else:
-        if search.components.fit <= search.components.cost:
-            warn(
-                "The network has no communities: it divides no better than a random network with the same "
-                "degrees. Only its connected components are real."
-            )
         needs_more = n_wanted > search.components.labels.max() + 1
         resolutions = np.full(n_members, 1.0 if needs_more else _NO_RESOLUTION)
     if n_wanted > 1:
-        resolutions *= search.raised(float(np.median(resolutions)), n_wanted) / np.median(resolutions)
+        resolutions *= search.raised(float(np.median(resolutions)), n_wanted, 2) / np.median(resolutions)
     return [float(f"{resolution:.3g}") for resolution in resolutions]
+
+
+def _is_significant(search: Search, best: Trial) -> bool:
+    """Whether both the network and its largest component beat chance. If not even components do, it warns."""
+    test = partial(beats_chance, resolution=best.resolution, rng=search.rng, n_jobs=search.n_jobs)
+    is_divided = test(search.adjacency)
+    if (
+        is_divided
+        and best.fit > 0
+        and (not search.components.labels.any() or test(search.largest_component()))
+    ):
+        return True
+    if not is_divided or search.components.modularity < EVIDENT:
+        warn(
+            "The network has no communities: it divides no better than a random network with the same "
+            "degrees. The clusters are its connected components."
+        )
+    return False
 
 
 def _resolutions(trials: list[Trial], n_members: int, blocks: Callable[[Ints], Blocks]) -> Floats:
@@ -87,7 +111,7 @@ def _resolutions(trials: list[Trial], n_members: int, blocks: Callable[[Ints], B
 def _merit(trials: list[Trial]) -> Floats:
     """The nats saved or, where no run saves any, the share of its cost that a run earns."""
     fit, cost = np.array([(trial.fit, trial.cost) for trial in trials]).T
-    return fit - cost if (fit > cost).any() else np.maximum(fit, 0) / np.maximum(cost, 1)
+    return fit - cost if (fit > cost).any() else fit / np.maximum(cost, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +142,9 @@ class Search:
     def climb(self) -> list[Trial]:
         """Raise the resolution until two runs are worse than one before. Where the best is far, leap."""
         trials: list[Trial] = []
-        resolution, baseline = _LOWEST, (self.components.fit, self.components.cost)
+        resolution = _LOWEST
         while len(trials) < _MOST_TRIALS:
-            trials += self._map(self._trial, [resolution, _STEP * resolution], *baseline)
+            trials += self.run([resolution, _STEP * resolution])
             merit = _merit(trials)
             is_shattered = trials[-1].labels.max() + 1 == len(self.links.size)
             if is_shattered or (resolution >= 2 and merit[-2:].max() < merit.max()):
@@ -128,39 +152,28 @@ class Search:
             resolution = max(2 * resolution, trials[-1].next_resolution / 2)
         return trials
 
-    def beats_chance(self) -> bool:
-        """Whether the largest component has a higher modularity than rewired copies of it."""
-        largest = np.flatnonzero(self.components.labels == self.components.between.size.argmax())
-        scores = self._map(
-            _modularity, [False] * 2 + [True] * _N_REWIRED, self.adjacency[largest][:, largest]
-        )
-        own, others = np.mean(scores[:2]), scores[2:]
-        return bool(own > np.mean(others) + _STANDARD_ERRORS * np.std(others, ddof=1) + 1e-9)
+    def run(self, resolutions: list[float]) -> list[Trial]:
+        tasks = [(float(resolution), draw_seed(self.rng)) for resolution in resolutions]
+        return parallel_map(_trial, tasks, self.components, n_jobs=self.n_jobs, prefer_threads=True)
 
-    def raised(self, resolution: float, n_wanted: int) -> float:
-        """The first resolution from the given one at which a run has that many communities."""
+    def largest_component(self) -> sparse.csr_array:
+        nodes = np.flatnonzero(self.components.labels == self.components.between.size.argmax())
+        return self.adjacency[nodes][:, nodes]
+
+    def raised(self, resolution: float, n_wanted: int, n_runs: int) -> float:
+        """The first resolution from the given one at which several runs all have that many communities."""
         for _ in range(_MOST_TRIALS):
-            found = leiden(self.links, resolution / self.links.size.sum(), self.rng).max() + 1
+            found = min(trial.labels.max() + 1 for trial in self.run([resolution] * n_runs))
             if found >= min(n_wanted, len(self.links.size)):
                 break
-            resolution *= np.clip(np.sqrt(n_wanted / found), 1.15, 4)
+            resolution *= np.clip(np.sqrt(n_wanted / (found + 1)), 1.1, 4)
         return resolution
 
-    def _trial(self, resolution: float, rng: np.random.Generator, fit: float, cost: float) -> Trial:
-        found = self.blocks(leiden(self.links, resolution / self.links.size.sum(), rng))
-        if found.labels.max() == self.components.labels.max():
-            return Trial(resolution, found.labels, 0.0, 0.0, 0.0)
-        return Trial(resolution, found.labels, found.fit - fit, found.cost - cost, found.resolution)
 
-    def _map(self, function: Callable[..., Any], values: list[Any], *shared: Any) -> list[Any]:
-        tasks = [(value, draw_seed(self.rng)) for value in values]
-        return parallel_map(_seeded, tasks, function, *shared, n_jobs=self.n_jobs, prefer_threads=True)
-
-
-def _seeded(task: tuple[Any, int], function: Callable[..., Any], *shared: Any) -> Any:
-    return function(task[0], np.random.default_rng(task[1]), *shared)
-
-
-def _modularity(is_rewired: bool, rng: np.random.Generator, adjacency: sparse.csr_array) -> float:
-    links = Links.by_degree(rewired(adjacency, rng) if is_rewired else adjacency)
-    return Blocks(links, leiden(links, 1 / links.size.sum(), rng), 1).modularity
+def _trial(task: tuple[float, int], components: Blocks) -> Trial:
+    (resolution, seed), links = task, components.network
+    labels = leiden(links, resolution / links.size.sum(), np.random.default_rng(seed))
+    found = replace(components, labels=labels)
+    if (fit := found.fit(components)) <= 0:
+        return Trial(resolution, labels, 0.0, 0.0, 0.0)
+    return Trial(resolution, labels, fit, found.cost(components), found.resolution)

@@ -56,6 +56,13 @@ def from_edges(source: Ints, target: Ints, weight: Floats | None, names: pd.Inde
     return ExplicitGraph(np.ones(len(names)), directed + directed.T, names=names)
 
 
+def node_names(graph: WeightedGraph) -> pd.Index:
+    """The names of the vertices, or their positions."""
+    if graph.origin is not None:
+        return as_names(graph.vertices["name"])
+    return pd.RangeIndex(graph.n_vertices) if graph.names is None else graph.names
+
+
 def is_unnamed(labels: Any) -> bool:
     """Whether labels come in arrays or lists, whose rows are only positions."""
     if isinstance(labels, pd.DataFrame | Hypergraph):
@@ -78,18 +85,16 @@ def on_samples(network: Any, samples: pd.Index, *, are_numbered: bool = False) -
     matched by position. Samples that `are_numbered` only because they came in an array have none.
     """
     graph = as_network(network)
-    adjacency, names = without_loops(graph), graph.names
-    if graph.origin is not None:
-        names = as_names(graph.vertices["name"])
-    nodes = pd.RangeIndex(graph.n_vertices) if names is None else names
+    adjacency, nodes = without_loops(graph), node_names(graph)
+    has_names = graph.names is not None or graph.origin is not None
     are_positions = samples.equals(pd.RangeIndex(len(samples)))
-    if names is not None and (nodes.dtype.kind in "iu") != (samples.dtype.kind in "iu"):
+    if has_names and (nodes.dtype.kind in "iu") != (samples.dtype.kind in "iu"):
         # Names that were read from a file are text.
         nodes, samples = nodes.map(str), samples.map(str)
     if nodes.equals(samples):
         return adjacency
     is_known = nodes.isin(samples)
-    if names is None or (are_positions and not is_known.any()):
+    if not has_names or (are_positions and not is_known.any()):
         if len(nodes) != len(samples):
             raise ValueError(
                 f"The network has {len(nodes):,} nodes and the ensemble {len(samples):,} samples. "

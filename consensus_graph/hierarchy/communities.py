@@ -112,7 +112,8 @@ class Communities(Choice):
         super().warn_if_unrelated()
         atoms, agreement = self.atoms, self.edges.agreement
         by_chance = np.square(atoms.cluster_size / atoms.mass.sum()) @ atoms.cluster_weight / atoms.n_members
-        if len(agreement) and agreement.mean() - by_chance < SLACK * (1 - by_chance) - 1e-9:
+        on_edges = np.average(agreement, weights=self.edges.network.data) if len(agreement) else 1.0
+        if on_edges - by_chance < SLACK * (1 - by_chance) - 1e-9:
             warn(
                 "The members join the ends of the network's edges hardly more often than any two samples. "
                 "Check that the rows are the network's nodes, and name them if their order differs."

@@ -1,6 +1,7 @@
 """`compare`: run a grid of methods, partitioners, numbers of clusters and seeds on one ensemble."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from numbers import Integral
 from typing import Any
@@ -9,8 +10,13 @@ import numpy as np
 import pandas as pd
 
 from .. import metrics
+from ..generation import generate_ensemble
+from ..graphs import WeightedGraph
+from ..graphs.networks import as_network, is_graph, without_loops
 from ..hypergraph import Hypergraph, as_hypergraph
 from ..methods import consensus
+from ..methods.auto import Auto
+from ..methods.dispatch import with_network
 from ..methods.screening import screen
 from ..support.arrays import Floats
 from ..support.checks import as_counts, check_count
@@ -27,6 +33,7 @@ def compare(
     ensemble: Any,
     n_clusters: int | Iterable[int] | None = None,
     *,
+    network: Any = None,
     methods: Any = None,
     partitioners: Any = None,
     truth: Any = None,
@@ -41,12 +48,16 @@ def compare(
 
     Parameters
     ----------
-    ensemble : Hypergraph, or any input that `consensus` takes
+    ensemble : Hypergraph, any input that `consensus` takes, or a network
+        From a network, each run makes its own members, as `ConsensusClustering` does.
     n_clusters : int, or a range or list, optional
         Each is run. By default one is chosen, once, for all that cannot find their own.
+    network : network, optional
+        The samples' network, for the methods that can use one.
     methods, partitioners : list, or dict by the names to show, optional
         Names, instances or your own functions, as for `consensus`. By default the default method and
-        the graph methods, with their usual partitioners. A method that takes no partitioner, or was
+        the graph methods, with their usual partitioners; with a network, those that use it.
+        A method that takes no partitioner, or was
         given one, is run as it is.
     truth : labels, optional
         Known classes. A Series is aligned by sample name.
@@ -80,19 +91,24 @@ def compare(
     0    spectral         2.0        1.0
     1     linkage         2.0        1.0
     """
-    entries, seeds = grid(methods, partitioners), _seeds(n_seeds, random_state)
+    source = as_network(ensemble) if is_graph(ensemble) else None
+    if source is not None and network is not None:
+        raise ValueError("The network is given twice. Pass labels first, or leave out network=.")
+    has_network = source is not None or network is not None
+    entries, seeds = grid(methods, partitioners, has_network), _seeds(n_seeds, random_state)
     ks = None if n_clusters is None else as_counts(n_clusters)
     if truth is None and measures is not None:
         raise ValueError("measures score the runs against known classes. Pass truth too, or leave them out.")
     measures = {} if truth is None else named_measures(measures)
     check_isolation(isolate, n_jobs)
     with threads(n_jobs):
-        labels, ensemble = ensemble, as_hypergraph(ensemble)
-        screen(labels, ensemble)
+        ensemble = (
+            _checked(ensemble, network) if source is None else _default_members(source, seeds[0], n_jobs)
+        )
         classes = None if truth is None else truth_codes(truth, ensemble)
         if classes is not None:
             check_measures(measures, ensemble, classes)
-        runs = plan(entries, ensemble, ks, seeds, n_jobs)
+        runs = plan(entries, ensemble, ks, seeds, n_jobs, makes_members=source is not None)
         title = "Comparing" if progress else None
         done = dict(
             outcomes(perform, runs, ensemble, entries=entries, n_jobs=n_jobs, isolate=isolate, progress=title)
@@ -110,6 +126,18 @@ def compare(
     return comparison
 
 
+def _checked(labels: Any, network: Any) -> Hypergraph:
+    ensemble = as_hypergraph(labels)
+    screen(labels, ensemble)
+    return with_network(ensemble, labels, network)
+
+
+def _default_members(network: WeightedGraph, seed: int, n_jobs: int | None) -> Hypergraph:
+    """They name the samples, and choose k for the methods that need one."""
+    members = generate_ensemble(network, random_state=seed, n_jobs=n_jobs, progress=False)
+    return replace(members, network=without_loops(network))
+
+
 def _seeds(n_seeds: int, random_state: Seed) -> range:
     check_count("n_seeds", n_seeds)
     rng = as_generator(random_state)
@@ -118,19 +146,30 @@ def _seeds(n_seeds: int, random_state: Seed) -> range:
 
 
 def plan(
-    entries: list[Entry], ensemble: Hypergraph, ks: list[int] | None, seeds: range, n_jobs: int | None
+    entries: list[Entry],
+    ensemble: Hypergraph,
+    ks: list[int] | None,
+    seeds: range,
+    n_jobs: int | None,
+    *,
+    makes_members: bool = False,
 ) -> dict[tuple[str, str, int | None, int], Run]:
     """The runs on one ensemble, by method, partitioner, k and seed, with their graphs built."""
     chosen = None
     if ks is None and any(method.needs_k for entry in entries for method in entry.variants.values()):
-        chosen = consensus(ensemble, random_state=seeds[0], n_jobs=n_jobs).n_clusters
+        chosen = consensus(
+            ensemble, network=ensemble.network, random_state=seeds[0], n_jobs=n_jobs
+        ).n_clusters
     runs = {}
     for name, variants in entries:
-        methods, seconds, error = with_graph(list(variants.values()), ensemble)
+        methods, seconds, error = list(variants.values()), 0.0, ""
+        if not makes_members:
+            methods, seconds, error = with_graph(methods, ensemble)
         for partitioner, method in zip(variants, methods, strict=True):
-            own = [chosen if method.needs_k else None]
+            # The default's own k is part of what varies with the members.
+            own = [chosen if method.needs_k and not (makes_members and type(method) is Auto) else None]
             for k, seed in product(own if ks is None else ks, seeds):
-                runs[name, partitioner, k, seed] = Run(method, k, seed, seconds, error)
+                runs[name, partitioner, k, seed] = Run(method, k, seed, seconds, error, makes_members)
     return runs
 
 

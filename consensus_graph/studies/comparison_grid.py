@@ -5,6 +5,7 @@ from dataclasses import MISSING, fields, replace
 from typing import Any, NamedTuple
 
 from ..methods import GraphMethod, Method
+from ..methods.dispatch import check_network_use
 from ..methods.registry import as_method
 from ..partitioners import as_backend
 from ..support.checks import as_list
@@ -13,6 +14,7 @@ NO_PARTITIONER = "none"
 
 # The later baselines are left to be asked for: most are quadratic in the samples.
 _LINEAR_METHODS = ["auto", "cspa", "hgpa", "mcla", "hbgf", "eac", "lwea", "lwgp"]
+_NETWORK_METHODS = ["auto", "ecg", "fast_ensemble", "cspa"]
 
 
 class Entry(NamedTuple):
@@ -22,11 +24,13 @@ class Entry(NamedTuple):
     variants: dict[str, Method]
 
 
-def grid(methods: Any, partitioners: Any) -> list[Entry]:
+def grid(methods: Any, partitioners: Any, has_network: bool = False) -> list[Entry]:
     """Pair each graph method with each partitioner, unless it was given one of its own."""
     if methods is None:
-        methods = _LINEAR_METHODS
+        methods = _NETWORK_METHODS if has_network else _LINEAR_METHODS
     chosen = _named(methods, as_method, "methods")
+    if not has_network:
+        check_network_use(list(chosen.values()), False)
     backends = {} if partitioners is None else _named(partitioners, as_backend, "partitioners")
     if backends and not any(map(_is_open, chosen.values())):
         as_method(next(iter(chosen.values())), next(iter(backends.values())))

@@ -14,20 +14,25 @@ import numpy as np
 
 from ..graphs import WeightedGraph
 from ..hypergraph import Hypergraph
-from ..methods import METHODS, GraphMethod, Method, consensus
+from ..methods import METHODS, ConsensusResult, GraphMethod, Method, consensus
+from ..methods.dispatch import with_network
 from ..partitioners import PARTITIONERS
 from ..partitioners.levelling import levelled
 from ..support.arrays import Ints, frozen
 
 
 class Run(NamedTuple):
-    """What to run. `error` is set if its graph could not be built."""
+    """What to run. `error` is set if its graph could not be built.
+
+    A run that `makes_members` takes only the ensemble's network.
+    """
 
     method: Method
     k: int | None
     seed: int
     graph_seconds: float = 0.0
     error: str = ""
+    makes_members: bool = False
 
 
 class Outcome(NamedTuple):
@@ -43,8 +48,8 @@ def with_graph(variants: list[Method], ensemble: Hypergraph) -> tuple[list[Metho
     _warm_up(first.name if type(first) in METHODS.values() else None, "spectral")
     start = time.perf_counter()
     try:
-        weighted = ensemble.without_weightless()
-        graph = first.merged_graph(weighted.unmerged() if first.parts_atoms(ensemble) else weighted)
+        weighted = with_network(ensemble, ensemble, _network_for(first, ensemble)).without_weightless()
+        graph = first.merged_graph(weighted.unmerged() if first.parts_atoms(weighted) else weighted)
     except Exception as error:
         return variants, 0.0, _reason(error)
     seconds = time.perf_counter() - start
@@ -72,10 +77,12 @@ def perform(run: Run, ensemble: Hypergraph) -> Outcome:
         method.name if type(method) in METHODS.values() else None,
         backend.name if backend is not None and backend.name in PARTITIONERS else None,
     )
+    if ensemble.network is not None:
+        _warm_up_networks()
     try:
         with _recorded_warnings() as caught:
             start = time.perf_counter()
-            result = consensus(ensemble, run.k, method=method, random_state=run.seed, n_jobs=1)
+            result = _result(run, ensemble)
             seconds = time.perf_counter() - start
         sizes = np.bincount(result.solution.labels, result.ensemble.atoms.mass)
         notes = [str(each.message) for each in caught]
@@ -94,6 +101,20 @@ def perform(run: Run, ensemble: Hypergraph) -> Outcome:
     except (Exception, SystemExit) as error:
         return Outcome({"error": _reason(error)})
     return Outcome(row, frozen(result.labels, np.min_scalar_type(-result.n_clusters)))
+
+
+def _result(run: Run, ensemble: Hypergraph) -> ConsensusResult:
+    options: dict[str, Any] = {"method": run.method, "random_state": run.seed, "n_jobs": 1}
+    if not run.makes_members:
+        return consensus(ensemble, run.k, network=_network_for(run.method, ensemble), **options)
+    from ..estimators import ConsensusClustering
+
+    network = WeightedGraph.from_adjacency(ensemble.network)
+    return ConsensusClustering(run.k, progress=False, **options).fit(network).result_
+
+
+def _network_for(method: Method, ensemble: Hypergraph) -> Any:
+    return ensemble.network if method.takes_network else None
 
 
 def _reason(error: BaseException) -> str:
@@ -117,3 +138,12 @@ def _warm_up(method: str | None, partitioner: str | None) -> None:
     labels = np.arange(12)[:, None] // [3, 4, 5]
     with suppress(Exception), _recorded_warnings():
         consensus(labels, 2, method=method or "cspa", partitioner=partitioner, random_state=0, n_jobs=1)
+
+
+@cache
+def _warm_up_networks() -> None:
+    from ..estimators import ConsensusClustering
+
+    cliques = WeightedGraph.from_adjacency(np.kron(np.eye(3), np.ones((8, 8))))
+    for method in ("auto", "ecg"):
+        ConsensusClustering(method=method, random_state=0, n_jobs=1).fit(cliques)

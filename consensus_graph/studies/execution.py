@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from ..methods import METHODS, Method
+from ..methods import Method
+from ..methods.registry import ALL_METHODS
 from ..partitioners import PARTITIONERS
+from ..partitioners.leiden import Louvain
 from ..support.crashes import Crash, surviving_map
 from .comparison_grid import Entry
 from .comparison_runs import Outcome
@@ -36,10 +38,10 @@ def outcomes(
 
 
 def _may_crash(method: Method) -> bool:
-    """Whether it runs foreign code in the calling process. METIS and Leiden have a helper of their own."""
+    """Whether it runs foreign code in the calling process. METIS and leidenalg have a helper of their own."""
     backend = method.backend
     is_safe_backend = backend is None or (
-        type(backend) in PARTITIONERS.values() and backend.name != "kahypar"
+        type(backend) in (*PARTITIONERS.values(), Louvain) and backend.name != "kahypar"
     )
     has_function = callable(getattr(method, "measure", None))
-    return type(method) not in METHODS.values() or has_function or not is_safe_backend
+    return type(method) not in ALL_METHODS.values() or has_function or not is_safe_backend

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..generation.bases import Base, as_base
 from ..generation.features import sample_names
+from ..graphs.networks import as_network, is_graph, node_names
 from ..hypergraph import DEFAULT_MISSING, Hypergraph
 from ..metrics import Measure, against, pairwise
 from ..metrics.formulas import as_measure
@@ -59,9 +60,9 @@ def stability(
     ----------
     estimator : clusterer with `fit_predict`, or function from X to labels
         It is left as it is. Each copy gets a fresh seed in every `random_state`, nested ones included.
-    X : whatever the estimator takes
+    X : features, a network, or whatever else the estimator takes
     truth : labels, optional
-        Known classes, for the accuracy. A Series is matched to a data frame's rows by name.
+        Known classes, for the accuracy. A Series is matched to the rows or nodes by name.
     n_repeats : int
     measure : name of a measure
         Two partitions are compared on the samples that both label, so noise (-1) is left out.
@@ -85,15 +86,16 @@ def stability(
         raise TypeError(f"estimator is the name {estimator!r}. Pass an estimator or a function.")
     base, measure, rng = as_base(estimator), as_measure(measure), as_generator(random_state)
     seeds = [draw_seed(rng) for _ in range(n_repeats)]
+    names = node_names(as_network(X)) if is_graph(X) else sample_names(X)
     # The first run shows a fault in the estimator or in the truth before the others are paid for.
     first = _run(seeds[0], base, X)
     if truth is not None:
-        against(truth, Hypergraph.from_labels(0 * first, sample_names=sample_names(X)), missing=missing)
+        against(truth, Hypergraph.from_labels(0 * first, sample_names=names), missing=missing)
     others = parallel_map(_run, seeds[1:], base, X, n_jobs=n_jobs, progress="Runs" if progress else None)
     ensemble = Hypergraph.from_labels(
         np.column_stack([first, *others]),
         missing=-1,
-        sample_names=sample_names(X),
+        sample_names=names,
         provenance=[{"algorithm": base.name, "seed": seed} for seed in seeds],
     )
 

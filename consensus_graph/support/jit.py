@@ -17,3 +17,8 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError, OSError):  # No folder can be written, or the sources cannot be read.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """For a step of a hot loop, where a call would count references to all its arrays."""
+    return cast(Function, numba.njit(inline="always")(function))
