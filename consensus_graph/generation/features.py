@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..hypergraph.coercion import is_anndata
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
 from ..support.memory import require_dense
@@ -88,6 +89,8 @@ def _converted(X: Any) -> Features:
 
     if isinstance(X, str):
         raise TypeError("Expected a table of features, not a string. Use read_features for a file.")
+    if is_anndata(X):
+        _refuse_anndata(X)
     if not sparse.issparse(X):
         _refuse_text(X)
     features = check_array(X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)
@@ -97,6 +100,18 @@ def _converted(X: Any) -> Features:
     index_type = np.int32 if max(features.nnz, *features.shape) < 2**31 else np.int64
     parts = features.data, features.indices.astype(index_type), features.indptr.astype(index_type)
     return sparse.csr_array(parts, shape=features.shape)
+
+
+def _refuse_anndata(adata: Any) -> None:
+    """Its matrix may hold raw counts, and only the user knows which embedding is meant."""
+    if "X_pca" in adata.obsm:
+        way_out = "Pass adata.obsm['X_pca'], or call cg.tl.consensus(adata)."
+    else:
+        way_out = (
+            "Normalise it, run sc.pp.pca(adata) and pass adata.obsm['X_pca']. Or pass another embedding, "
+            "or adata.X if that is ready to cluster."
+        )
+    raise TypeError(f"Expected a table of features, not an AnnData object. {way_out}")
 
 
 def _refuse_text(X: Any) -> None:

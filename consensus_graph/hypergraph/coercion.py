@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..screening.frames import NETWORK
-from ..support.arrays import Floats, frozen
+from ..support.arrays import Floats, Ints, frozen
 from .encoding import Encoded, as_column, encode_array, encode_columns
 
 # Those of networkx and igraph, and of WeightedGraph.
@@ -72,6 +72,8 @@ def as_names(names: Iterable[Hashable]) -> pd.Index:
 
 def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
     """One label per name. A mapping or Series is matched by name, and may name only some, or more."""
+    if is_anndata(labels):
+        raise TypeError(f"{what} are an AnnData object. Pass a column of adata.obs.")
     if isinstance(labels, Mapping):
         labels = pd.Series(as_column(labels.values()), index=as_names(labels), dtype=object)
     if isinstance(labels, pd.Series) and not labels.index.equals(names):
@@ -89,6 +91,19 @@ def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
     if column.shape != (len(names),):
         raise ValueError(f"{what} have shape {column.shape}, but {len(names):,} labels are needed.")
     return column
+
+
+def rows_in_order(table: Any, names: pd.Index, what: str) -> Ints:
+    """The row of a table that belongs to each name, or -1. A frame or Series is matched like `in_order`."""
+    rows: Any = np.arange(len(table))
+    if isinstance(table, pd.DataFrame | pd.Series) and not table.index.equals(names):
+        if table.index.has_duplicates:
+            raise ValueError(
+                f"{what} name {table.index[table.index.duplicated()].tolist()[0]!r} twice, so they cannot be "
+                "matched by name. Make the names unique."
+            )
+        rows = pd.Series(rows, table.index)
+    return np.nan_to_num(in_order(rows, names, what).astype(float), nan=-1).astype(np.int64)
 
 
 def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> Floats:
@@ -118,11 +133,21 @@ def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> F
 
 
 def refuse_network(labels: Any) -> None:
-    """Raise for a graph object, which would otherwise pass for a list of its nodes."""
+    """Raise for a graph or an AnnData object, which would otherwise pass for a list of its nodes or cells."""
+    if is_anndata(labels):
+        raise TypeError(
+            "Expected labels, not an AnnData object. Call cg.tl.consensus(adata, keys='leiden_*') with the "
+            "names of its clusterings, or pass those columns of adata.obs."
+        )
     if not isinstance(labels, pd.DataFrame | pd.Series) and any(
         hasattr(labels, name) for name in _GRAPH_METHODS
     ):
         raise TypeError(f"Expected labels, but a {type(labels).__name__} is a network. {NETWORK}")
+
+
+def is_anndata(data: Any) -> bool:
+    """Whether an object is an AnnData. Each of its items is one too, so NumPy would unpack it for ever."""
+    return hasattr(type(data), "obs_names") and hasattr(type(data), "obsm")
 
 
 def _refuse_empty(n_samples: int, n_partitions: int) -> None:
@@ -179,6 +204,8 @@ def _as_partition(item: Any, name: Hashable) -> Any:
     """A Series if the partition names its samples, otherwise an array."""
     if isinstance(item, pd.Series | pd.Categorical):
         return item
+    if is_anndata(item):
+        refuse_network(item)
     if isinstance(item, Mapping):
         return pd.Series(as_column(item.values()), index=as_names(item), dtype=object)
     if _is_member_sets(item):
