@@ -15,7 +15,7 @@ import click
 import consensus_graph as cg
 
 from ..support.files import check_writable
-from .messages import say
+from .messages import say, with_option_names
 from .options import Command, stack
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _HIF_ENDINGS = (".hif", ".hif.json")
 _EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
+
+_AS_OPTIONS = {"use_rep=": "--use-rep", "embedding=": "--embedding"}
 
 _READING_OPTIONS = {
     "columns": click.option(
@@ -58,6 +60,9 @@ _READING_OPTIONS = {
         "--encoding", metavar="NAME", help="Of text that is not Unicode, such as cp1251."
     ),
     "sheet": click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    "use_rep": click.option(
+        "--use-rep", metavar="NAME", help="The features in an .h5ad file's obsm.  [default: X_pca]"
+    ),
 }
 
 
@@ -70,7 +75,7 @@ class Inputs:
     options: dict[str, Any]
     output: Path | None
 
-    def read(self, *, features: bool = False) -> Table:
+    def read(self, *, features: bool = False, **beside: Any) -> Table:
         """Read labels or features and say what was read, once the output is known to be safe to write."""
         from ..io.reading import read_table
         from ..screening.files import refuse_classes, refuse_strangers
@@ -82,16 +87,23 @@ class Inputs:
         if self.example:
             sources = [_example_features() if features else _example_ensemble()]
             options = {"truth": "truth", **options}
-        table = read_table(sources, features=features, **options)
+        try:
+            table = read_table(sources, features=features, **beside, **options)
+        except ValueError as error:
+            raise ValueError(with_option_names(str(error), _AS_OPTIONS)) from None
         # In Python, columns can still be dropped after reading. Here they are about to be used.
         if "columns" not in options:
             (refuse_classes if features else refuse_strangers)(table.frame, options)
         say(table.summary)
         return table
 
+    @property
+    def is_hif(self) -> bool:
+        return any(name.lower().endswith(_HIF_ENDINGS) for name in self.files)
+
     def read_ensemble(self) -> tuple[cg.Hypergraph, pd.Series | None]:
         """The ensemble in a command's tables or in its HIF file, and the truth column if there is one."""
-        if not any(name.lower().endswith(_HIF_ENDINGS) for name in self.files):
+        if not self.is_hif:
             table = self.read()
             return cg.Hypergraph.from_labels(table.frame), table.truth
         given = {name for name, value in self.options.items() if (name, value) != ("transpose", False)}

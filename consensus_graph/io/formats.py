@@ -5,11 +5,13 @@ import io
 import os
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -17,11 +19,14 @@ import pyarrow as pa
 
 from ..support.checks import require_module
 from ..support.files import FilePath
+from . import h5ad
+from .cell_sheets import Embeddings, cell_sheet
 from .cells import Column, Sheet, arrow_stream, as_text
 from .delimited import as_utf8, read_rows
 from .options import ReadOptions, refuse_unused
 from .rows import Rows, cut_out_table
 from .sheets import settled
+from .typed import typed_column
 
 Source = FilePath | IO[bytes] | IO[str]
 
@@ -33,10 +38,12 @@ def source_name(source: Source) -> str:
 
 
 def read_sheet(
-    source: Source, options: ReadOptions, *, features: bool, alone: bool, threads: bool
+    source: Source, options: ReadOptions, wanted: Embeddings, *, features: bool, alone: bool, threads: bool
 ) -> tuple[Sheet, set[str]]:
     """Read one source. Also return which of the options for some formats apply to it."""
-    data = _load(source)
+    with _opened(source) as data:
+        if not isinstance(data, bytes | str):
+            return cell_sheet(data, options, wanted, features=features, alone=alone), {"id_column", "obsm"}
     used = {"header", "id_column", "long"}
     cut_out = partial(cut_out_table, may_have_header=options.get("header") is not False, features=features)
     is_decoded, data = isinstance(data, str), data.encode() if isinstance(data, str) else data
@@ -55,9 +62,25 @@ def read_sheet(
     return settled(raw, options, features=features, alone=alone), used
 
 
-def _load(source: Source) -> bytes | str:
-    source = sys.stdin.buffer if source == "-" else source
-    data = Path(source).expanduser().read_bytes() if isinstance(source, str | os.PathLike) else source.read()
+@contextmanager
+def _opened(source: Source) -> Iterator[bytes | str | IO[bytes]]:
+    """The content of a source, or a stream if it is HDF5, of which only a small part is needed."""
+    if source != "-" and isinstance(source, str | os.PathLike):
+        with Path(source).expanduser().open("rb") as file, _opened(file) as content:
+            yield content
+        return
+    stream: Any = sys.stdin.buffer if source == "-" else source
+    if isinstance(stream, io.BufferedIOBase | io.RawIOBase) and stream.seekable():
+        start, head = stream.tell(), stream.read(len(h5ad.SIGNATURE))
+        stream.seek(start)
+        if (start, head) == (0, h5ad.SIGNATURE):
+            yield cast(IO[bytes], stream)
+            return
+    data = _unzipped(stream.read())
+    yield io.BytesIO(data) if isinstance(data, bytes) and data.startswith(h5ad.SIGNATURE) else data
+
+
+def _unzipped(data: bytes | str) -> bytes | str:
     try:
         return gzip.decompress(data) if isinstance(data, bytes) and data.startswith(b"\x1f\x8b") else data
     except (OSError, EOFError, zlib.error) as error:
@@ -96,7 +119,7 @@ def _parquet_sheet(data: bytes) -> Sheet:
         frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
     if frame.empty:
         raise ValueError("There is no table in it: it is empty.")
-    columns = [_typed_column(series) for _, series in frame.items()]
+    columns = [typed_column(series) for _, series in frame.items()]
     names = [as_text(name).strip() for name in frame]
     return Sheet(names, columns, np.arange(len(frame)) + 1, "row", header=True)
 
@@ -109,16 +132,6 @@ def _array_sheet(data: bytes, transpose: bool) -> Sheet:
     if array.ndim not in (1, 2) or not array.size or array.dtype.kind not in "biufSU":
         raise ValueError(f"It holds a {array.dtype} array of shape {array.shape}, which is not a table.")
     array = array.reshape(len(array), -1).astype(array.dtype.newbyteorder("="), copy=False)
-    columns = list(map(_typed_column, array if transpose else array.T))
+    columns = list(map(typed_column, array if transpose else array.T))
     names = [str(position) for position in range(1, len(columns) + 1)]
     return Sheet(names, columns, np.arange(len(columns[0])) + 1, "row", ["no ids"])
-
-
-def _typed_column(values: Any) -> Column:
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
-        return Column(pa.chunked_array([np.asarray(values, float if values.dtype.kind == "f" else None)]))
-    try:
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    except TypeError:  # Lists and records have no hash, but are no reason to refuse the other columns.
-        return Column.of(map(str, values))
-    return Column.of(map(as_text, distinct.tolist())).take(codes)

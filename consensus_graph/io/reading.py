@@ -13,11 +13,14 @@ import pandas as pd
 from ..screening.files import check_labels, leaving_out
 from ..support.threads import over_blocks, threads
 from . import values
-from .cells import Sheet, listed
+from .annotations import find_columns, read_annotations, read_coordinates, without_bystanders
+from .cell_sheets import Embeddings
+from .cells import Sheet
 from .choosing import choose
 from .formats import Source, read_sheet, source_name
 from .joining import file_prefixes, join
 from .options import ReadOptions, check_options, refuse_unused
+from .summary import summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +35,15 @@ class Table:
         The truth column, on the same index.
     summary : str
         One line that says what was read, and how.
+    annotations, embedding : DataFrame or None
+        On the same index, if they were asked for.
     """
 
     frame: pd.DataFrame
     truth: pd.Series | None
     summary: str
+    annotations: pd.DataFrame | None = None
+    embedding: pd.DataFrame | None = None
 
 
 def read_labels(source: Source | Sequence[Source], **options: Unpack[ReadOptions]) -> pd.DataFrame:
@@ -62,13 +69,15 @@ def read_labels(source: Source | Sequence[Source], **options: Unpack[ReadOptions
     return read_table(source, features=False, **options).frame
 
 
-def read_features(source: Source | Sequence[Source], **options: Unpack[ReadOptions]) -> pd.DataFrame:
+def read_features(
+    source: Source | Sequence[Source], *, use_rep: str | None = None, **options: Unpack[ReadOptions]
+) -> pd.DataFrame:
     """Read a table with a row for each sample and a column for each feature.
 
     Parameters
     ----------
     source : path, open file, or a list of them
-    **options
+    use_rep, **options
         See `read_table`, which also returns the truth column.
 
     Returns
@@ -76,13 +85,16 @@ def read_features(source: Source | Sequence[Source], **options: Unpack[ReadOptio
     DataFrame of shape (n_samples, n_features)
         Floats, indexed by sample id, with NaN for a missing value.
     """
-    return read_table(source, features=True, **options).frame
+    return read_table(source, features=True, use_rep=use_rep, **options).frame
 
 
 def read_table(
     source: Source | Sequence[Source],
     *,
     features: bool = False,
+    use_rep: str | None = None,
+    annotations: str | Sequence[str] | None = None,
+    embedding: str | bool = False,
     n_jobs: int | None = -1,
     **options: Unpack[ReadOptions],
 ) -> Table:
@@ -91,10 +103,17 @@ def read_table(
     Parameters
     ----------
     source : path, open file, or a list of them
-        Delimited text, a workbook, Parquet or ``.npy``, gzipped or not. ``"-"`` is standard input.
-        Several sources are joined by sample id.
+        Delimited text, a workbook, Parquet, ``.npy`` or ``.h5ad``, gzipped or not. ``"-"`` is standard
+        input. Several sources are joined by sample id.
     features : bool
         Read numbers in place of labels.
+    use_rep : str, optional
+        The entry of an ``.h5ad`` file's `obsm` that holds the features; ``"X_pca"`` by default.
+    annotations : str or list of str, optional
+        Columns to return apart, for the figures. They stay out of the frame unless `columns` picks them.
+    embedding : str or bool
+        The entry of an ``.h5ad`` file's `obsm` to return beside the labels, for the figures.
+        True takes ``X_umap``, spatial coordinates or ``X_tsne``, if there are any.
     n_jobs : int, optional
         Threads for reading a large table; all cores by default.
     columns : str or list of str, optional
@@ -125,23 +144,25 @@ def read_table(
         If a file is damaged or could be read in two ways. The message names the place and the way out.
     """
     check_options(options, features=features)
-    sources = _as_list(source)
+    sources, wanted = _as_list(source), Embeddings(use_rep, embedding)
+    wanted.refuse_idle(features)
     names = [source_name(each) for each in sources]
     sheets, frames, used = [], [], set[str]()
     # pyarrow takes all cores or one.
-    read = partial(
-        read_sheet, options=options, features=features, alone=len(names) == 1, threads=n_jobs == -1
-    )
+    read = partial(read_sheet, features=features, alone=len(names) == 1, threads=n_jobs == -1)
     with threads(n_jobs):
         for name, each in zip(names, sources, strict=True):
             with _blaming(name):
-                sheet, applied = read(each)
+                sheet, applied = read(each, options, wanted)
             sheets.append(sheet)
             used |= applied
         refuse_unused(options, used)
+        wanted.refuse_unused(used)
         choice = choose([sheet.names for sheet in sheets], file_prefixes(names), options)
+        annotated = find_columns(sheets, file_prefixes(names), annotations)
+        places = without_bystanders(choice, sheets, annotated, options)
         for file, sheet in enumerate(sheets):
-            positions = [at for own, at in choice.used if own == file]
+            positions = [at for own, at in places if own == file]
             with _blaming(names[file]):
                 frames.append(_to_frame(sheet, positions, options, features))
     frame, origin = join(frames, names), names[0] if len(names) == 1 else f"{len(names)} files"
@@ -150,7 +171,8 @@ def read_table(
             # An array has no ids to hide.
             check_labels(frame, {**options, **({} if used else {"id_column": False})}, choice.requests)
     truth = _truth([(sheets[file], at) for file, at in choice.truths], frame.index, options)
-    return Table(frame, truth, _summary(frame, sheets, origin, options, features))
+    beside = read_annotations(sheets, annotated, frame.index, options), read_coordinates(sheets, frame.index)
+    return Table(frame, truth, summary(frame, sheets, origin, options, features), *beside)
 
 
 def _as_list(source: Any) -> list[Source]:
@@ -216,22 +238,3 @@ def _truth(places: list[tuple[Sheet, int]], samples: pd.Index, options: ReadOpti
             f"file's name in front of the column's, as in run1:{name}."
         )
     return classes.first().reindex(samples).astype("category")
-
-
-def _summary(
-    frame: pd.DataFrame, sheets: list[Sheet], origin: str, options: ReadOptions, features: bool
-) -> str:
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'s' * (count != 1)}"
-
-    noun = "feature" if features else "partition"
-    joined = f"joined by {'row' if isinstance(frame.index, pd.RangeIndex) else 'id'}"
-    notes = [*sheets[0].layout] if len(sheets) == 1 else [joined]
-    if (fewest := min(len(sheet.lines) for sheet in sheets)) < len(frame):
-        notes.append(f"the shortest has {counted(fewest, 'sample')}")
-    if options.get("truth") is not None:
-        notes.append(f"truth from {options['truth']!r}")
-    if empty := [name for name, column in frame.items() if not features and column.cat.categories.empty]:
-        notes.append(f"no labels in {listed(empty)}")
-    shape = f"{counted(len(frame), 'sample')} × {counted(frame.shape[1], noun)}"
-    return f"Read {shape} from {origin} ({', '.join(notes)}). Columns used: {listed([*frame], 30)}."
