@@ -17,9 +17,28 @@ from .options import consensus_options, output_option
 @output_option("The .html file to write.", required=True)
 @click.option("--title", default="Consensus report", show_default=True, metavar="TEXT", help="The heading.")
 @click.option("--compare", is_flag=True, help="Also run the graph methods, and show them side by side.")
+@click.option(
+    "--annotations",
+    multiple=True,
+    metavar="NAMES",
+    help="Columns to show beside the clusters, such as 'batch,age': names or patterns.",
+)
+@click.option(
+    "--embedding",
+    metavar="NAME",
+    help="The coordinates in an .h5ad file's obsm to draw the cells on.  [default: X_umap or spatial]",
+)
 @consensus_options
 @reading_options
-def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: Any) -> None:
+def report(
+    inputs: Inputs,
+    output: Path,
+    title: str,
+    compare: bool,
+    annotations: tuple[str, ...],
+    embedding: str | None,
+    **settings: Any,
+) -> None:
     """Write a page with a consensus, its figures and an interactive graph.
 
     The page is one HTML file that works offline. It needs the 'plot' extra.
@@ -28,15 +47,23 @@ def report(inputs: Inputs, output: Path, title: str, compare: bool, **settings: 
     Examples:
       consensus-graph report --example -o report.html
       consensus-graph report labels.csv -k 5 --truth cell_type --compare -o report.html
+      consensus-graph report cells.h5ad --columns 'leiden_*' --annotations batch,n_genes -o report.html
     """
     from ..plot.page import check_report
 
     check_report(output)
-    ensemble, truth = inputs.read_ensemble()
+    if inputs.is_hif:
+        if annotations or embedding:
+            raise click.UsageError("A HIF file has no --annotations and no --embedding. Leave them out.")
+        (ensemble, truth), beside = inputs.read_ensemble(), {}
+    else:
+        read = inputs.read(annotations=annotations, embedding=embedding or True)
+        ensemble, truth = cg.Hypergraph.from_labels(read.frame), read.truth
+        beside = {"annotations": read.annotations, "embedding": read.embedding}
     result = cg.consensus(ensemble, **settings)
     table = None
     if compare:
         seed, n_jobs = settings["random_state"], worthwhile_jobs(settings["n_jobs"], ensemble)
         table = cg.compare(ensemble, result.n_clusters, truth=truth, random_state=seed, n_jobs=n_jobs)
-    cg.plot.report(result, output, truth=truth, comparison=table, title=title)
+    cg.plot.report(result, output, truth=truth, comparison=table, title=title, **beside)
     say(f"Consensus by {result.method}: k = {result.n_clusters}, ANMI {result.anmi:.3f}. Wrote {output}.")

@@ -7,6 +7,8 @@ Each takes `ax=None` and returns the axes. Its numbers come from the function of
 from . import tables
 from .choosing_k import cdf, delta_area, k_scores, pac, tracking
 from .comparisons import comparison, stability
+from .crossing import crosstab
+from .embeddings import embedding
 from .flows import flow
 from .heat_map import coassociation
 from .level_tree import levels
@@ -23,7 +25,9 @@ __all__ = [
     "comparison",
     "confidence",
     "critical_difference",
+    "crosstab",
     "delta_area",
+    "embedding",
     "flow",
     "k_scores",
     "levels",

@@ -57,6 +57,14 @@ def side_legend(ax: Axes, handles: list[Any], names: list[str]) -> None:
         text.set_text(name)
 
 
+def colour_bar(ax: Axes, shaded: Any, name: str, bounds: Any, **options: Any) -> None:
+    """A scale from 0 to 1, unless `ticks` says otherwise, at `bounds` in the coordinates of the axes."""
+    bar = ax.figure.colorbar(shaded, cax=ax.inset_axes(bounds), **{"ticks": [0, 0.5, 1], **options})
+    bar.set_label(name, color=INK, fontsize=SMALL)
+    bar.ax.tick_params(labelsize=SMALL, color=MUTED)
+    bar.ax.spines[:].set_visible(False)
+
+
 def printable(name: Any, width: int | None = None) -> str:
     """A name with its control characters spelled out, shortened in the middle to `width`."""
     text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in str(name))

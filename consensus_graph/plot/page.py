@@ -20,10 +20,22 @@ from ..methods import ConsensusResult
 from ..studies.accuracy import truth_codes
 from ..support.checks import require_module
 from ..support.files import FilePath, atomic_write, check_writable
-from . import choosing_k, comparisons, flows, heat_map, level_tree, networks, scores, tables
+from . import (
+    choosing_k,
+    comparisons,
+    crossing,
+    embeddings,
+    flows,
+    heat_map,
+    level_tree,
+    networks,
+    scores,
+    tables,
+)
 from .canvas import printable, share_of
 from .interactive import interactive_graph
 from .tables.results import check_result
+from .tables.samples import has_classes
 
 _MAX_ROWS = 100
 _HALF, _WIDE = 5.6, 11.2
@@ -34,6 +46,8 @@ def report(
     path: FilePath,
     *,
     truth: Any = None,
+    annotations: Any = None,
+    embedding: Any = None,
     comparison: pd.DataFrame | None = None,
     title: str = "Consensus report",
 ) -> None:
@@ -44,7 +58,11 @@ def report(
     result : ConsensusResult
     path : path ending in ``.html``
     truth : labels, optional
-        Known classes, to score the consensus against.
+        Known classes, to score the consensus against. They are also shown as an annotation.
+    annotations : DataFrame, dict of columns, or one column, optional
+        Shown as tracks on the consensus matrix. Each column of classes also gets a `crosstab`.
+    embedding : array or DataFrame of shape (n_samples, 2 or more), optional
+        Coordinates on which to draw the labels and the confidence.
     comparison : DataFrame, optional
         The table of `compare`, to show as well.
     title : str
@@ -52,11 +70,13 @@ def report(
     check_result(result)
     check_report(path)
     facts, meta = _facts(result, truth), tables.meta_graph(result)
+    tracks = _tracks(result, truth, annotations)
+    figures = [*_on_embedding(result, embedding), *_annotated(result, tracks)]
     page = Template(files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
         title=_text(title),
         settings=_text(_settings(result)),
         facts="".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in facts.items()),
-        figures=_figures(result, comparison),
+        figures="\n".join([*figures, _figures(result, comparison, with_matrix=tracks.empty)]),
         graph_note=share_of(len(meta.nodes), result.ensemble.atoms.n_clusters, "distinct clusters"),
         graph=interactive_graph(meta),
         clusters=_clusters(result),
@@ -104,10 +124,40 @@ def _settings(result: ConsensusResult) -> str:
     return " ".join(part for part in parts if isinstance(part, str))
 
 
-def _figures(result: ConsensusResult, comparison: pd.DataFrame | None) -> str:
+def _tracks(result: ConsensusResult, truth: Any, annotations: Any) -> pd.DataFrame:
+    tracks = heat_map.track_table(result, annotations)
+    if truth is None:
+        return tracks
+    name = getattr(truth, "name", None) or "Truth"
+    column = tables.annotations(result, {name: truth})[name].where(truth_codes(truth, result.ensemble) >= 0)
+    classes = pd.Categorical(column.convert_dtypes()).remove_unused_categories()
+    if name not in tracks and tracks.shape[1] < heat_map.MAX_TRACKS:
+        tracks.insert(0, name, classes)
+    return tracks
+
+
+def _on_embedding(result: ConsensusResult, embedding: Any) -> list[str]:
+    colours = () if embedding is None else ("label", "confidence")
+    return [_figure(partial(embeddings.embedding, result, embedding, each), _HALF, 4.8) for each in colours]
+
+
+def _annotated(result: ConsensusResult, tracks: pd.DataFrame) -> list[str]:
+    if tracks.empty:
+        return []
+    matrix, height = partial(heat_map.coassociation, result, annotations=tracks), 6.6 + 0.2 * tracks.shape[1]
+    figures = [_figure(lambda ax: heat_map.widen_for_legend(matrix(ax=ax)), 10, height)]
+    for _, column in tracks.items():
+        if has_classes(column) and column[result.labels >= 0].count():
+            n_rows = min(column.nunique(), crossing.MAX_CLASSES)
+            size = _HALF if result.n_clusters <= 10 else _WIDE, max(2.8, 1.4 + 0.24 * n_rows)
+            figures.append(_figure(partial(crossing.crosstab, result, column), *size))
+    return figures
+
+
+def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matrix: bool = True) -> str:
     flow_height = float(np.clip(0.16 * result.n_clusters, 4.5, 8))
-    figures = [
-        _figure(partial(heat_map.coassociation, result), _HALF, _HALF),
+    figures = [_figure(partial(heat_map.coassociation, result), _HALF, _HALF)] if with_matrix else []
+    figures += [
         _figure(partial(networks.bipartite, result), _HALF, _HALF),
         _figure(partial(level_tree.levels, result), _WIDE, 4.2),
         _figure(partial(scores.confidence, result), _HALF, 4.2),
@@ -133,7 +183,7 @@ def _figure(draw: Callable[..., Any], width: float, height: float) -> str:
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "report"}
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        title = draw(ax=figure.subplots()).get_title("left")
+        title = draw(ax=figure.subplots()).get_title("left").replace(r"\$", "$")
         figure.savefig(svg, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
     return f'<img class="{"wide" if width > _HALF else "half"}" alt="{_text(title)}" src="{source}">'

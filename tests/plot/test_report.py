@@ -72,7 +72,7 @@ def test_the_figures_are_sound_images_with_names_as_text(page):
         r'<img class="\w+" alt="[^"]+" src="data:image/svg\+xml;base64,([^"]+)"', page.read_text("utf-8")
     )
     images = [ElementTree.fromstring(base64.b64decode(source)) for source in sources]
-    assert len(images) == 9
+    assert len(images) == 10
     assert not any(element.tag.endswith("script") for image in images for element in image.iter())
     assert {HOSTILE[1], HOSTILE[5], HOSTILE[6]} <= set(images[0].itertext())
     assert "<dt>ARI with the truth</dt><dd>1.000</dd>" in page.read_text("utf-8")
@@ -89,7 +89,7 @@ def test_the_page_works_offline_and_runs_no_name(page, tmp_path):
     assert (seen["errors"], seen["links"], seen["ran"]) == ([], [], None)
     assert len(seen["blocked"]) == 1
     assert all(request.endswith("control.png") for request in seen["requests"])
-    assert len(seen["images"]) == 9
+    assert len(seen["images"]) == 10
     assert all(seen["images"])
     assert seen["zoom"] > 1.5
     assert seen["heading"] == f"</title>{HOSTILE[0]}"

@@ -4,18 +4,22 @@ from .blocks import Blocks, coassociation
 from .excerpts import bipartite, meta_graph
 from .ranks import critical_difference
 from .results import agreement, confidence, flow, k_scores, levels
+from .samples import annotations, crosstab, embedding
 from .studies import cdf, comparison, delta_area, pac, stability, tracking
 
 __all__ = [
     "Blocks",
     "agreement",
+    "annotations",
     "bipartite",
     "cdf",
     "coassociation",
     "comparison",
     "confidence",
     "critical_difference",
+    "crosstab",
     "delta_area",
+    "embedding",
     "flow",
     "k_scores",
     "levels",

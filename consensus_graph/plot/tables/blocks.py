@@ -45,10 +45,7 @@ def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
     Up to 600 distinct label rows, each is a block. Past that, a block holds similar samples of one
     consensus cluster, and its entries are exact means.
     """
-    if isinstance(result, ResamplingConsensus):
-        ensemble = result.ensemble.unmerged()
-        result = ConsensusResult(ensemble, EAC(), Solution(result.labels[ensemble.atoms.sample]))
-    check_result(result)
+    result = as_result(result)
     atoms = result.ensemble.atoms
     labels, hierarchy = result.solution.labels, result.hierarchy
     finest = atoms.n_atoms if atoms.n_atoms <= MAX_BLOCKS else hierarchy.tree.n_leaves
@@ -71,6 +68,15 @@ def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
     tree[:, :2] = np.append(place, len(place) + np.arange(len(tree)))[tree[:, :2].astype(int)]
     blocks = pd.DataFrame({"cluster": cluster[order], "size": size[order]})
     return Blocks(matrix[np.ix_(order, order)], blocks, tree, atoms.to_samples(place[groups]))
+
+
+def as_result(result: ConsensusResult | ResamplingConsensus) -> ConsensusResult:
+    """A result as it is, or a resampling consensus as one."""
+    if isinstance(result, ResamplingConsensus):
+        ensemble = result.ensemble.unmerged()
+        result = ConsensusResult(ensemble, EAC(), Solution(result.labels[ensemble.atoms.sample]))
+    check_result(result)
+    return result
 
 
 def _larger_first(tree: Floats, cluster: Ints) -> None:
