@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import scanpy as sc
 from matplotlib.figure import Figure
 from PIL import Image
 from sklearn.datasets import load_digits
@@ -139,6 +140,26 @@ def figures():
     for draw, ax in zip((cg.plot.cdf, cg.plot.pac, cg.plot.tracking), axes, strict=True):
         draw(selection, ax=ax)
     yield "choosing-k", figure
+
+    yield from figures_of_cells()
+
+
+def figures_of_cells():
+    adata = sc.datasets.pbmc68k_reduced()
+    for value in (0.2, 0.4, 0.7, 1, 1.5):
+        sc.tl.leiden(adata, resolution=value, key_added=f"leiden_{value}", flavor="igraph", n_iterations=2)
+    result = cg.tl.fit(adata, keys="leiden_*")
+    known = adata.obs.rename(columns={"bulk_labels": "cell type", "n_genes": "genes"})
+    figure = Figure((13, 5.8), layout="constrained")
+    left, right = (each.subplots() for each in figure.subfigures(1, 2, width_ratios=[1.15, 1]))
+    cg.plot.coassociation(result, annotations=known[["cell type", "phase", "genes"]], ax=left)
+    cg.plot.crosstab(result, known["cell type"], ax=right)
+    yield "annotations", figure
+
+    figure, axes = panels((10.5, 4.4), 2)
+    for color, ax in zip(("label", "confidence"), axes, strict=True):
+        cg.plot.embedding(result, adata.obsm["X_umap"], color, ax=ax)
+    yield "embedding", figure
 
 
 if __name__ == "__main__":
