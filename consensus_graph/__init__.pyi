@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import metrics as metrics
 from . import plot as plot
+from . import tl as tl
 from .estimators import BaggedClustering as BaggedClustering
 from .estimators import ConsensusClustering as ConsensusClustering
 from .estimators import FuzzyCMeans as FuzzyCMeans

@@ -22,7 +22,7 @@ ROWS = [
     {"generation", "datasets"},
     {"estimators", "studies"},
     {"io", "plot"},
-    {"cli", "__main__"},
+    {"tl", "cli", "__main__"},
 ]
 RANK = {place: rank for rank, row in enumerate(ROWS) for place in row}
 # `graph.write` and its kin are thin calls into io, made when they are used.
