@@ -8,6 +8,7 @@ import click
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
+from .networks import network_option
 from .options import consensus_options, levels_option, table_output_option
 from .outputs import check_table_name, say_accuracy, write_consensus
 
@@ -16,6 +17,7 @@ from .outputs import check_table_name, say_accuracy, write_consensus
 @table_output_option
 @levels_option
 @consensus_options
+@network_option
 @reading_options
 def combine(inputs: Inputs, output: Path | None, levels: int | None, **settings: Any) -> None:
     """Combine a table of clusterings into one.
@@ -30,9 +32,14 @@ def combine(inputs: Inputs, output: Path | None, levels: int | None, **settings:
       consensus-graph combine labels.csv -k 5 -o consensus.csv
       consensus-graph combine cells.tsv --columns 'leiden_*' --truth cell_type
       consensus-graph combine labels.csv --levels 3
+      consensus-graph combine runs.csv --network edges.txt
     """
     check_table_name(output)
+    if inputs.is_network_alone:
+        raise click.UsageError(
+            "Name the FILES to combine. For a network alone, use the command 'communities'."
+        )
     ensemble, truth = inputs.read_ensemble()
-    result = cg.consensus(ensemble, **settings)
+    result = cg.consensus(ensemble, network=inputs.read_network(), **settings)
     write_consensus(result, output, levels, f"by {result.method}")
     say_accuracy(result.labels, truth, ensemble)

@@ -11,6 +11,7 @@ import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
 from .messages import say
+from .networks import network_option
 from .options import jobs_option, parse_clusters, seed_option, table_output_option
 from .outputs import check_table_name, write_output
 
@@ -67,6 +68,7 @@ def _numbers(text: str) -> list[int]:
 @click.option("--labels", "labels_file", type=Path, metavar="FILE", help="Write each run's labels here too.")
 @seed_option
 @jobs_option
+@network_option
 @reading_options
 def compare(
     inputs: Inputs, output: Path | None, summary: bool, labels_file: Path | None, **settings: Any
@@ -75,11 +77,13 @@ def compare(
 
     The table has a row for each run, with its ANMI, stability across seeds, balance and time, and its
     accuracy if there is a --truth column. A run that fails gives its reason and stops no other.
+    With --network and no FILES, each run makes its own members from the network.
 
     \b
     Examples:
       consensus-graph compare --example --summary
       consensus-graph compare labels.csv -k 4-6 --methods cspa,mcla --partitioners metis,leiden
+      consensus-graph compare --network edges.txt --summary
     """
     check_table_name(output)
     if labels_file is not None:
@@ -87,13 +91,14 @@ def compare(
         inputs.check_output(labels_file)
         if output is not None and output.resolve() == labels_file.resolve():
             raise click.UsageError("--labels and --output name the same file. Give each its own.")
-    ensemble, truth = inputs.read_ensemble()
+    ensemble, truth = inputs.read_network_alone() if inputs.is_network_alone else inputs.read_ensemble()
+    network = None if inputs.is_network_alone else inputs.read_network()
     if truth is None and settings["measures"] is not None:
         raise click.UsageError(
             "--measures score the runs against known classes. Name their column by --truth."
         )
     settings["n_jobs"] = worthwhile_jobs(settings["n_jobs"], ensemble)
-    table = cg.compare(ensemble, truth=truth, **settings)
+    table = cg.compare(ensemble, network=network, truth=truth, **settings)
     cells = table.summary()
     _say_outcome(cells, len(table))
     write_output((cells if summary else table).round(4), output, index=None)
@@ -101,10 +106,12 @@ def compare(
         write_output(table.all_labels(), labels_file)
 
 
-def worthwhile_jobs(n_jobs: int, ensemble: cg.Hypergraph) -> int:
+def worthwhile_jobs(n_jobs: int, source: cg.Hypergraph | cg.WeightedGraph) -> int:
     """Unless told otherwise, start no workers for runs that would all end before the first is up."""
-    is_small = max(ensemble.n_atoms, ensemble.n_hyperedges) <= _SMALL
-    return 1 if n_jobs == -1 and is_small else n_jobs
+    size = (
+        max(source.n_atoms, source.n_hyperedges) if isinstance(source, cg.Hypergraph) else source.n_vertices
+    )
+    return 1 if n_jobs == -1 and size <= _SMALL else n_jobs
 
 
 def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:

@@ -16,6 +16,7 @@ import consensus_graph as cg
 
 from ..support.files import check_writable
 from .messages import say, with_option_names
+from .networks import NetworkInput
 from .options import Command, stack
 
 if TYPE_CHECKING:
@@ -74,6 +75,32 @@ class Inputs:
     example: bool
     options: dict[str, Any]
     output: Path | None
+    network: NetworkInput | None = None
+
+    @property
+    def is_network_alone(self) -> bool:
+        return not (self.files or self.example)
+
+    def read_network(self) -> cg.WeightedGraph | None:
+        """The network beside the tables, if there is one."""
+        return None if self.network is None else self.network.read()[0]
+
+    def read_network_alone(self) -> tuple[cg.WeightedGraph, pd.Series | None]:
+        """The network, and the classes in the file or node attribute that ``--truth`` names."""
+        assert self.network is not None
+        if self._given - {"truth"}:
+            raise click.UsageError(
+                "The options for tables need FILES. Those for a network start with --network."
+            )
+        if self.output is not None:
+            self.check_output(self.output)
+        return self.network.read(self.options.get("truth"))
+
+    @property
+    def _given(self) -> set[str]:
+        return {name for name, value in self.options.items() if (name, value) != ("transpose", False)} - {
+            "n_jobs"
+        }
 
     def read(self, *, features: bool = False, **beside: Any) -> Table:
         """Read labels or features and say what was read, once the output is known to be safe to write."""
@@ -106,8 +133,7 @@ class Inputs:
         if not self.is_hif:
             table = self.read()
             return cg.Hypergraph.from_labels(table.frame), table.truth
-        given = {name for name, value in self.options.items() if (name, value) != ("transpose", False)}
-        if len(self.files) > 1 or given - {"n_jobs"}:
+        if len(self.files) > 1 or self._given:
             raise click.UsageError("A HIF file is read alone, and without the options for tables.")
         if self.output is not None:
             self.check_output(self.output)
@@ -124,17 +150,25 @@ class Inputs:
         if "-" in self.files:
             with suppress(io.UnsupportedOperation):
                 sources.append(sys.stdin.fileno())
+        if self.network is not None:
+            truth = [self.options["truth"]] if Path(self.options.get("truth", "")).is_file() else []
+            sources += [*self.network.sources, *truth]
         check_writable(path, sources)
 
 
 def reading_options(command: Command) -> Command:
-    """Give a command its FILES, ``--example`` and the reading options, as one argument `inputs`."""
+    """Give a command its FILES, ``--example`` and the reading options, as one argument `inputs`.
+
+    A `network_option` above it goes there too, and makes FILES optional.
+    """
 
     @functools.wraps(command)
     def with_inputs(files: tuple[str, ...], example: bool, **arguments: Any) -> Any:
         options = _library_options({name: arguments.pop(name) for name in _READING_OPTIONS})
         options["n_jobs"] = arguments.get("n_jobs", -1)
-        inputs = Inputs(_files_to_read(files, example), example, options, arguments.get("output"))
+        network = arguments.pop("network", None)
+        files = files if network and not (files or example) else _files_to_read(files, example)
+        inputs = Inputs(files, example, options, arguments.get("output"), network)
         return command(inputs=inputs, **arguments)
 
     return stack(

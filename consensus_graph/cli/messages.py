@@ -26,11 +26,14 @@ _KEYWORDS_AS_OPTIONS = {
     "decimal=": "--decimal",
     "encoding=": "--encoding",
     "sheet=": "--sheet",
+    "network=": "--network",
     "n_clusters=": "-k",
     "n_jobs=": "--jobs",
     "random_state=": "--seed",
     "them with ConsensusClustering": "them with the command 'cluster'",
-    "read it with read_network, and pass that to ConsensusClustering().fit": "use the command 'communities'",
+    "read it with read_network, and pass that to ConsensusClustering().fit": (
+        "use the command 'communities', or give it to 'compare' or 'report' as --network"
+    ),
 }
 _TEXT = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _ITEM = rf"(?:{_TEXT}|-?\d+)"

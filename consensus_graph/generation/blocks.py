@@ -48,7 +48,7 @@ class Blocks:
         return float(self.inside.sum() - self.expected.sum())
 
     def fit(self, components: Blocks) -> float:
-        """The log-likelihood gained by giving each community a density, and one to the rest of its component."""
+        """The log-likelihood gained by a density for each community, and one for the rest of a component."""
         home, share = by_group(self.labels, components.labels), components.inside
         expected = ratio(self.expected, share[home])
         inside_all, expected_all = totals(home, self.inside), totals(home, expected)

@@ -116,8 +116,8 @@ def _visiting_order(chance: Floats) -> Ints:
         other = int(chance[run * _RUN] * (run + 1))
         runs[run], runs[other] = runs[other], runs[run]
     at = 0
-    for start in _RUN * runs:
-        first = at
+    for run in runs:
+        first, start = at, _RUN * run
         for vertex in range(start, min(start + _RUN, n_vertices)):
             place = first + int(chance[vertex] * (at - first + 1))
             order[at] = order[place]

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..hypergraph import Hypergraph, indicator
-from ..hypergraph.coercion import as_names
+from ..hypergraph.coercion import as_names, comparable
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
 from .base import WeightedGraph
@@ -88,9 +88,8 @@ def on_samples(network: Any, samples: pd.Index, *, are_numbered: bool = False) -
     adjacency, nodes = without_loops(graph), node_names(graph)
     has_names = graph.names is not None or graph.origin is not None
     are_positions = samples.equals(pd.RangeIndex(len(samples)))
-    if has_names and (nodes.dtype.kind in "iu") != (samples.dtype.kind in "iu"):
-        # Names that were read from a file are text.
-        nodes, samples = nodes.map(str), samples.map(str)
+    if has_names and not nodes.isin(samples).any():
+        nodes, samples = comparable(nodes, samples)
     if nodes.equals(samples):
         return adjacency
     is_known = nodes.isin(samples)

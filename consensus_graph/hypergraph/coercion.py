@@ -70,6 +70,16 @@ def as_names(names: Iterable[Hashable]) -> pd.Index:
     return pd.Index(names if isinstance(names, range | pd.Index) else list(names), tupleize_cols=False)
 
 
+def comparable(first: pd.Index, second: pd.Index) -> tuple[pd.Index, pd.Index]:
+    """Both as text if only one has whole numbers, since names that were read from a file are text."""
+    if (first.dtype.kind in "iu") == (second.dtype.kind in "iu") or "f" in (
+        first.dtype.kind,
+        second.dtype.kind,
+    ):
+        return first, second
+    return first.map(str), second.map(str)
+
+
 def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
     """One label per name. A mapping or Series is matched by name, and may name only some, or more."""
     if is_anndata(labels):
@@ -77,8 +87,11 @@ def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
     if isinstance(labels, Mapping):
         labels = pd.Series(as_column(labels.values()), index=as_names(labels), dtype=object)
     if isinstance(labels, pd.Series) and not labels.index.equals(names):
-        is_known, is_given = labels.index.isin(names), names.isin(labels.index)
         is_unnamed = any(index.equals(pd.RangeIndex(len(names))) for index in (names, labels.index))
+        if not labels.index.isin(names).any():
+            given, names = comparable(labels.index, names)
+            labels = labels.set_axis(given)
+        is_known, is_given = labels.index.isin(names), names.isin(labels.index)
         if is_known.all() or is_given.all():
             labels = labels.astype(object).reindex(names)
         elif is_known.any() or not is_unnamed:

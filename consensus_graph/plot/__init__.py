@@ -12,7 +12,7 @@ from .embeddings import embedding
 from .flows import flow
 from .heat_map import coassociation
 from .level_tree import levels
-from .networks import bipartite, meta_graph, network
+from .networks import bipartite, communities, meta_graph, network
 from .page import report
 from .ranks import critical_difference
 from .scores import agreement, confidence
@@ -22,6 +22,7 @@ __all__ = [
     "bipartite",
     "cdf",
     "coassociation",
+    "communities",
     "comparison",
     "confidence",
     "critical_difference",

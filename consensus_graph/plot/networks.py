@@ -8,6 +8,7 @@ import numpy as np
 
 from ..io.export.network import Network
 from ..methods import ConsensusResult
+from ..support.arrays import ratio
 from . import tables
 from .canvas import ACCENT, INK, MUTED, SMALL, axes, entitle, plain, share_of
 
@@ -39,6 +40,15 @@ def bipartite(result: ConsensusResult, *, ax: Axes | None = None, **options: Any
     return entitle(network(shown, ax=ax), "Bipartite graph", f"● {samples}    ○ {clusters}")
 
 
+def communities(result: ConsensusResult, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """Draw the result's network, coloured by community. The options are `tables.communities`'s."""
+    shown = tables.communities(result, **options)
+    nodes = share_of(len(shown.nodes), result.ensemble.n_samples, "nodes")
+    return entitle(
+        network(shown, ax=ax), "Communities", f"{nodes}; an edge is stronger the more members keep it"
+    )
+
+
 def network(tables: Network, *, ax: Axes | None = None) -> Axes:
     """Draw any graph, given its `graph_tables` with ``positions=True``."""
     if not isinstance(tables, Network) or "x" not in tables.nodes:
@@ -56,7 +66,8 @@ def network(tables: Network, *, ax: Axes | None = None) -> Axes:
     points, radius = nodes[["x", "y"]].to_numpy(), nodes["radius"].to_numpy()
     colours = to_rgba_array(nodes["color"].tolist() if "color" in nodes else [ACCENT] * len(nodes))
     ends = edges[["source", "target"]].to_numpy()
-    strength = edges.iloc[:, -1].to_numpy() / edges.iloc[:, -1].max()
+    strength = edges.get("similarity", edges["weight"]).to_numpy()
+    strength = ratio(strength, strength.max(initial=0))
     is_inside = (colours[ends[:, 0]] == colours[ends[:, 1]]).all(axis=1, keepdims=True)
     strokes = np.where(is_inside, colours[ends[:, 0]], to_rgba_array(MUTED))
     density = np.clip(25 / np.sqrt(len(edges) + 1), 0.08, 1)

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .. import metrics
+from ..graphs.networks import is_graph
 from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
 from ..studies.accuracy import truth_codes
@@ -55,7 +56,8 @@ def report(
 
     Parameters
     ----------
-    result : ConsensusResult
+    result : ConsensusResult, or a network
+        Of a network, the default communities are found first.
     path : path ending in ``.html``
     truth : labels, optional
         Known classes, to score the consensus against. They are also shown as an annotation.
@@ -67,8 +69,12 @@ def report(
         The table of `compare`, to show as well.
     title : str
     """
-    check_result(result)
     check_report(path)
+    if is_graph(result):
+        from ..estimators import ConsensusClustering
+
+        result = ConsensusClustering(random_state=0).fit(result).result_
+    check_result(result)
     facts, meta = _facts(result, truth), tables.meta_graph(result)
     tracks = _tracks(result, truth, annotations)
     figures = [*_on_embedding(result, embedding), *_annotated(result, tracks)]
@@ -157,8 +163,9 @@ def _annotated(result: ConsensusResult, tracks: pd.DataFrame) -> list[str]:
 def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matrix: bool = True) -> str:
     flow_height = float(np.clip(0.16 * result.n_clusters, 4.5, 8))
     figures = [_figure(partial(heat_map.coassociation, result), _HALF, _HALF)] if with_matrix else []
+    graph = networks.bipartite if result.ensemble.network is None else networks.communities
     figures += [
-        _figure(partial(networks.bipartite, result), _HALF, _HALF),
+        _figure(partial(graph, result), _HALF, _HALF),
         _figure(partial(level_tree.levels, result), _WIDE, 4.2),
         _figure(partial(scores.confidence, result), _HALF, 4.2),
         _figure(partial(scores.agreement, result), _HALF, 4.2),

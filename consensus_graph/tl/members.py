@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..graphs import WeightedGraph
+from ..graphs.networks import on_samples
 from ..hypergraph import Hypergraph
 from ..io.cells import listed
 from ..methods import ConsensusResult
@@ -103,7 +104,12 @@ def _on_all_cells(result: ConsensusResult, is_used: np.ndarray, names: pd.Index)
         partition_weight=members.partition_weight,
         provenance=members.provenance,
     )
-    return replace(result, ensemble=ensemble if ensemble.n_atoms == members.n_atoms else ensemble.unmerged())
+    if ensemble.n_atoms != members.n_atoms:
+        ensemble = ensemble.unmerged()
+    if members.network is not None:
+        edges = WeightedGraph.from_adjacency(members.network, names=np.flatnonzero(is_used))
+        ensemble = replace(ensemble, network=on_samples(edges, pd.RangeIndex(len(names))))
+    return replace(result, ensemble=ensemble, choice=result.choice if is_used.all() else None)
 
 
 def _graph_of(adata: AnnData, neighbors_key: str) -> str:

@@ -19,7 +19,7 @@ def generate(network, base="auto", **options):
 
 def test_every_form_of_a_network_gives_the_same_members():
     ensemble = generate(GRAPH)
-    assert len({record["resolution"] for record in ensemble.provenance}) == 5
+    assert cg.metrics.against(TRUTH, ensemble).min() == 1
     others = igraph.Graph.from_networkx(GRAPH), ADJACENCY, cg.WeightedGraph.from_adjacency(ADJACENCY)
     for network in (*others, GRAPH.to_directed(), nx.MultiGraph(GRAPH)):
         assert_array_equal(generate(network).labels, ensemble.labels)

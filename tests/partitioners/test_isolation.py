@@ -1,4 +1,4 @@
-"""Leiden and METIS leave the state of the caller's process alone."""
+"""leidenalg and METIS leave the state of the caller's process alone."""
 
 import ctypes
 import multiprocessing
@@ -20,7 +20,7 @@ from consensus_graph.partitioners import isolation, native
 
 NETWORK = igraph.Graph.Famous("Zachary")
 GRAPH = cg.WeightedGraph.from_adjacency(np.array(NETWORK.get_adjacency().data))
-leiden = partial(cg.Leiden().partition, GRAPH, 6, random_state=0)
+leiden = partial(cg.Leiden(objective="surprise").partition, GRAPH, random_state=0)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and the C library")
 
 
@@ -34,7 +34,7 @@ def default_generator_afterwards():
     "call",
     [
         leiden,
-        lambda: cg.Leiden(objective="surprise").partition(GRAPH),
+        lambda: cg.Leiden().partition(GRAPH),
         lambda: cg.generate_ensemble(NETWORK, n_partitions=2),
         lambda: GRAPH.to_igraph(positions=True),
     ],
@@ -110,12 +110,12 @@ def test_a_site_that_prints_at_start_up_does_no_harm(monkeypatch, tmp_path):
 
 def test_a_helper_is_reused_and_replaced_after_an_error_or_its_death():
     isolation._stop_helpers()
-    expected, network = leiden(), ((np.array([0]), np.array([1])), np.ones(1), np.ones(2), 2)
+    expected, network = leiden(), ((np.array([0]), np.array([1])), np.ones(1), np.ones(2, int), 2)
     (helper,) = isolation._idle
     with isolation.isolated(native.leiden, *network) as label:
-        assert label(0.1, 0) == [0, 0]
+        assert label("SurpriseVertexPartition", 0) in ([0, 0], [0, 1], [1, 0])
     assert isolation._idle == [helper]
-    with pytest.raises(TypeError), isolation.isolated(native.leiden, *network) as label:
+    with pytest.raises(AttributeError), isolation.isolated(native.leiden, *network) as label:
         label("high", 0)
     assert not psutil.pid_exists(helper.process.pid)
 

@@ -12,7 +12,7 @@ from ...graphs import WeightedGraph
 from ..cells import Column, Sheet
 from ..delimited import as_utf8
 from ..export.files import node_table_path
-from ..formats import Source, _load, _parquet_sheet, _workbook_rows, source_name
+from ..formats import Source, _opened, _parquet_sheet, _workbook_rows, source_name
 from ..reading import _blaming
 from ..values import to_classes
 from .edge_list import read_edges
@@ -122,7 +122,10 @@ def attribute_classes(found: Found, name: str) -> pd.Series:
 
 
 def _bytes(source: Source) -> tuple[bytes, bool]:
-    data = _load(source)
+    with _opened(source) as content:
+        if not isinstance(content, bytes | str):
+            raise ValueError("An HDF5 file holds no edge list. For AnnData's graph, use tl.consensus.")
+        data = content
     return (data.encode(), True) if isinstance(data, str) else (data, False)
 
 

@@ -1,7 +1,7 @@
 """The numbers behind each figure, under the figure's name."""
 
 from .blocks import Blocks, coassociation
-from .excerpts import bipartite, meta_graph
+from .excerpts import bipartite, communities, meta_graph
 from .ranks import critical_difference
 from .results import agreement, confidence, flow, k_scores, levels
 from .samples import annotations, crosstab, embedding
@@ -14,6 +14,7 @@ __all__ = [
     "bipartite",
     "cdf",
     "coassociation",
+    "communities",
     "comparison",
     "confidence",
     "critical_difference",

@@ -1,11 +1,11 @@
-"""The meta-graph and the bipartite graph, of as much of an ensemble as a picture can show."""
+"""The meta-graph, the bipartite graph and the network, of as much of each as a picture can show."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ...graphs import bipartite_graph, cluster_graph
+from ...graphs import WeightedGraph, bipartite_graph, cluster_graph
 from ...hypergraph import Hypergraph
 from ...io.export.colours import cluster_colours
 from ...io.export.network import Network, graph_tables
@@ -15,6 +15,8 @@ from ...support.checks import check_count
 from .results import check_result, evenly
 
 _MAX_MEMBERS = 50
+_MAX_COMMUNITIES = 30
+_FAINTEST = 0.05
 
 
 def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: int = 1500) -> Network:
@@ -50,6 +52,31 @@ def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters:
     nodes = network.nodes.assign(consensus=labels[0][network.nodes["consensus"]])
     nodes.loc[: len(rows) - 1, "confidence"] = result.confidence[rows]
     return replace(network, nodes=nodes.assign(color=cluster_colours(nodes["consensus"])))
+
+
+def communities(result: ConsensusResult, *, max_nodes: int = 3000) -> Network:
+    """The nodes and edges of the result's network, laid out by the members' agreement.
+
+    Past `max_nodes`, it is the best-connected nodes of the 30 largest communities. Past 100,000
+    edges, each node keeps its 30 strongest.
+    """
+    check_result(result)
+    check_count("max_nodes", max_nodes)
+    if (network := result.ensemble.network) is None:
+        raise ValueError("The result has no network. Pass one to consensus, as network=.")
+    nodes = result.to_frame().reset_index(drop=True).assign(degree=network.sum(axis=1))
+    if len(nodes) > max_nodes:
+        nodes = nodes[nodes["label"].between(0, _MAX_COMMUNITIES - 1)]
+        place = nodes.groupby("label")["degree"].rank(method="first", ascending=False, pct=True)
+        nodes = nodes.loc[place.nsmallest(max_nodes).index].sort_index()
+    rows = nodes.index.to_numpy()
+    # An edge that all members cut still holds its ends near each other.
+    agreement = result.graph.to_sparse() + _FAINTEST * network.astype(bool)
+    graph = WeightedGraph.from_adjacency(agreement[rows][:, rows], names=result.ensemble.sample_names[rows])
+    neighbours = 30 if graph.count_edges() > 100_000 else None
+    shown = graph_tables(graph, result=nodes["label"].to_numpy(), neighbours=neighbours, positions=True)
+    edges = shown.edges.assign(weight=(shown.edges["weight"] - _FAINTEST).clip(0, 1))
+    return replace(shown, nodes=shown.nodes.assign(confidence=nodes["confidence"].to_numpy()), edges=edges)
 
 
 def _members(ensemble: Hypergraph, max_clusters: int, most: int) -> Ints:
