@@ -2,6 +2,7 @@ from . import datasets as datasets
 from . import metrics as metrics
 from . import plot as plot
 from . import tl as tl
+from .chunked import LazyResult as LazyResult
 from .estimators import BaggedClustering as BaggedClustering
 from .estimators import ConsensusClustering as ConsensusClustering
 from .estimators import FuzzyCMeans as FuzzyCMeans

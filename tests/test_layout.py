@@ -18,7 +18,7 @@ ROWS = [
     {"hypergraph"},
     {"graphs", "metrics"},
     {"partitioners", "hierarchy"},
-    {"methods"},
+    {"methods", "chunked"},
     {"generation", "datasets"},
     {"estimators", "studies"},
     {"io", "plot"},

@@ -88,7 +88,7 @@ class Inputs:
     def read_network_alone(self) -> tuple[cg.WeightedGraph, pd.Series | None]:
         """The network, and the classes in the file or node attribute that ``--truth`` names."""
         assert self.network is not None
-        if self._given - {"truth"}:
+        if self.given - {"truth"}:
             raise click.UsageError(
                 "The options for tables need FILES. Those for a network start with --network."
             )
@@ -97,7 +97,8 @@ class Inputs:
         return self.network.read(self.options.get("truth"))
 
     @property
-    def _given(self) -> set[str]:
+    def given(self) -> set[str]:
+        """The reading options that the user set."""
         return {name for name, value in self.options.items() if (name, value) != ("transpose", False)} - {
             "n_jobs"
         }
@@ -133,7 +134,7 @@ class Inputs:
         if not self.is_hif:
             table = self.read()
             return cg.Hypergraph.from_labels(table.frame), table.truth
-        if len(self.files) > 1 or self._given:
+        if len(self.files) > 1 or self.given:
             raise click.UsageError("A HIF file is read alone, and without the options for tables.")
         if self.output is not None:
             self.check_output(self.output)

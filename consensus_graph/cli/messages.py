@@ -30,6 +30,8 @@ _KEYWORDS_AS_OPTIONS = {
     "n_clusters=": "-k",
     "n_jobs=": "--jobs",
     "random_state=": "--seed",
+    "pass labels.compute() if that fits in memory": "write a .csv file if the table fits in memory",
+    "measurements, leave it out": "measurements, leave it out with --columns or name it with --id-column",
     "them with ConsensusClustering": "them with the command 'cluster'",
     "read it with read_network, and pass that to ConsensusClustering().fit": (
         "use the command 'communities', or give it to 'compare' or 'report' as --network"

@@ -1,5 +1,6 @@
 """Options that several commands share. Each passes its value under the library's own keyword."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,8 @@ import click
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+
+NAMES_FOLDER = "consensus_graph.output_is_folder"
 
 
 def stack(*decorators: Decorator) -> Decorator:
@@ -38,6 +41,8 @@ def output_option(help: str, *, required: bool = False) -> Decorator:
     def to_path(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
         if name == "-" and required:
             raise click.BadParameter("this command writes a file, so give a file name.")
+        # A path drops the slash.
+        context.meta[NAMES_FOLDER] = name is not None and name.endswith(("/", os.sep))
         return None if name in (None, "-") else Path(str(name))
 
     return click.option(

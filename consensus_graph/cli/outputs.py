@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
+CONFIDENCE_DECIMALS = 4
+
 
 def check_table_name(output: Path | None) -> None:
     """Refuse, before any work is done, an output whose name promises a format that is not written."""
@@ -46,15 +48,37 @@ def write_output(frame: pd.DataFrame, output: Path | None, *, index: str | None 
 
 def write_labels(frame: pd.DataFrame, output: Path | None) -> None:
     """Write the ``id,label,confidence`` table from a result's `to_frame`."""
-    write_output(frame.round({"confidence": 4}), output)
+    frame = frame.round({"confidence": CONFIDENCE_DECIMALS})
+    if output is not None and names_parquet(output):
+        from ..io.streaming.writing import write_frame
+
+        write_frame(frame, output)
+    else:
+        write_output(frame, output)
+
+
+def names_parquet(output: Path | None) -> bool:
+    """Whether an output is to be one Parquet file."""
+    return output is not None and output.suffix.lower() == ".parquet"
 
 
 def write_consensus(result: cg.ConsensusResult, output: Path | None, levels: int | None, how: str) -> None:
     """Write a result's labels with a column for each of its best `levels`, and say what was found `how`."""
-    counts = result.levels.index[:levels].tolist() if levels else []
-    write_labels(result.to_frame().assign(**{f"level_{k}": result.cut(k).labels for k in counts}), output)
+    cuts = {f"level_{k}": result.cut(k).labels for k in best_levels(result, levels)}
+    write_labels(result.to_frame().assign(**cuts), output)
+    say_consensus(result, levels, how)
+
+
+def best_levels(result: cg.ConsensusResult, levels: int | None) -> list[int]:
+    """The numbers of clusters that ``--levels`` asks for."""
+    return result.levels.index[:levels].tolist() if levels else []
+
+
+def say_consensus(result: cg.ConsensusResult, levels: int | None, how: str) -> None:
+    """Say what was found `how`, and at which levels."""
     say(f"Consensus {how}: k = {result.n_clusters}, ANMI {result.anmi:.3f}.")
     if levels:
+        counts = best_levels(result, levels)
         shortfall = f" There are no more than these {len(counts)}." if len(counts) < levels else ""
         say(f"Levels, best first: k = {', '.join(map(str, counts))}.{shortfall}")
 

@@ -69,10 +69,10 @@ class Cells:
     def support(self) -> Floats:
         """Each group's Jaccard similarity with each member's closest cluster, on the samples that it labels.
 
-        Members count by their weight and by how much of the group they label.
+        Members count by their weight and by how much of the group they label. Every atom must be in a group.
         """
         shared, labelled = self.table.data, self.labelled.ravel()
-        union = labelled[self.slot] + self.atoms.cluster_size[self.cluster] - shared
+        union = labelled[self.slot] + self.table.sum(axis=0)[self.cluster] - shared
         closest = np.zeros(len(labelled))
         np.maximum.at(closest, self.slot, shared / union)
         voice = self.labelled * self.atoms.member_weight

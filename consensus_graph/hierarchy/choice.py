@@ -146,12 +146,16 @@ class Choice:
 
     def hierarchy_through(self, atoms: Atoms, labels: Ints) -> Hierarchy:
         """The levels around any method's labels of the atoms, which may be merged or weighted otherwise."""
+        return Hierarchy.through(labels, self.survey_of(atoms, labels), spares_drawn=False)
+
+    def survey_of(self, atoms: Atoms, labels: Ints) -> Survey:
+        """The survey with all these labelled atoms as its core."""
         source = self.survey.atoms.of_sample[atoms.sample]
         # An atom that took no part stands in the tree beside another of its cluster.
         stand_in = np.zeros(labels.max() + 1, np.int64)
         stand_in[labels[source >= 0]] = source[source >= 0]
         source = np.where(source >= 0, source, stand_in[labels])
-        return Hierarchy.through(labels, self.survey.on(source, atoms.mass, atoms.count), spares_drawn=False)
+        return self.survey.on(source, atoms.mass, atoms.count)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

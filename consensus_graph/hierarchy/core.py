@@ -33,7 +33,7 @@ def core_of(atoms: Atoms, rng: np.random.Generator) -> Core:
     """Atoms drawn half by mass, and half so that all of a member's clusters have the same claim."""
     size = ATOMS_PER_LEAF * n_leaves(atoms)
     if atoms.n_atoms <= size:
-        return Core(atoms, np.arange(atoms.n_atoms), np.ones(atoms.n_atoms), atoms.count, atoms.piece)
+        return Core(atoms, np.arange(atoms.n_atoms), atoms.factor, atoms.count, atoms.piece)
     by_cluster = atoms.cluster_weight / (fineness(atoms) * atoms.cluster_size * atoms.n_members)
     rows, chance = draw(atoms.mass * (atoms.incidence.dot(by_cluster) + 1 / atoms.mass.sum()) / 2, size, rng)
     if atoms.piece.any():
@@ -42,7 +42,8 @@ def core_of(atoms: Atoms, rng: np.random.Generator) -> Core:
         rows = np.union1d(rows, np.flatnonzero(is_missed))
     factor = 1 / np.minimum(chance[rows], 1)
     observed = np.clip(chance[rows], 1, atoms.count[rows])
-    return Core(atoms.take(rows, atoms.mass[rows] * factor), rows, factor, observed, atoms.piece[rows])
+    drawn = atoms.take(rows, atoms.mass[rows] * factor)
+    return Core(drawn, rows, factor * atoms.factor[rows], observed, atoms.piece[rows])
 
 
 def n_leaves(atoms: Atoms) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..graphs.factored import strongest_group
-from ..hypergraph import Atoms, indicator
+from ..hypergraph import Atoms, Incidence, indicator
 from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.jit import kernel
 from .cells import Cells
@@ -39,14 +39,17 @@ class Drawn(NamedTuple):
     def n_groups(self) -> int:
         return int(self.votes.shape[0])
 
-    def group_of(self, atoms: Atoms) -> Ints:
-        """Each atom's group, by most of the members that draw it or of those that label the atom; or -1."""
+    def group_of(self, rows: Incidence, voices: Floats | None) -> Ints:
+        """Each row's group, by most of the members that draw it or of those that label the row; or -1.
+
+        `voices` is the weight of each cluster's member, or None if no label is missing.
+        """
         if not self.n_groups:
-            return np.full(atoms.n_atoms, -1)
-        group, share = atoms.incidence.best(self.votes)
+            return np.full(rows.n_rows, -1)
+        group, share = rows.best(self.votes)
         is_inside = share > 0.5 + 1e-6
-        if not atoms.is_complete:
-            is_inside |= share * self.weight[group] > (0.5 - 1e-6) * atoms.incidence.dot(atoms.cluster_weight)
+        if voices is not None:
+            is_inside |= share * self.weight[group] > (0.5 - 1e-6) * rows.dot(voices)
         return np.where(is_inside, group, -1)
 
     def imposed(self, atoms: Atoms, labels: Ints, group: Ints) -> Ints:

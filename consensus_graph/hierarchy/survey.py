@@ -13,6 +13,7 @@ from .cells import Cells
 from .constants import SLACK
 from .core import Core, core_of, fineness
 from .drawn import Drawn
+from .extension import Extension
 from .kinds import noise_within, pooled, similar_atoms
 from .likelihood import classifier, polished
 from .members import compare_members, unrelated
@@ -59,7 +60,7 @@ class Survey:
     @cached_property
     def drawn_group(self) -> Ints:
         """For each atom of the core, the drawn group that it is in, or -1."""
-        return self.drawn.group_of(self.core.atoms)
+        return self.drawn.group_of(self.core.atoms.incidence, _voices(self.core.atoms))
 
     @cached_property
     def cluster_weight(self) -> Floats:
@@ -84,25 +85,34 @@ class Survey:
         return polished(self.core.atoms, labels, self.core.piece, self.noise, self.drawn_group >= 0)
 
     def extended(self, labels: Ints) -> Ints:
-        """Labels for all atoms, from those of the core: the drawn group's, or the likeliest in the piece."""
-        atoms, core = self.atoms, self.core
-        if core.atoms is atoms:
+        """Labels for all atoms, from those of the core."""
+        if self.core.atoms is self.atoms:
             return labels
-        extended = atoms.incidence.best(*classifier(core.atoms, labels, self.noise))[0]
-        if core.piece.any():
-            is_home = by_group(labels, core.piece)[extended] == atoms.piece
-            extended = np.where(is_home, extended, by_group(core.piece, labels)[atoms.piece])
-        if self.drawn.n_groups:
-            low, high = np.full(self.drawn.n_groups + 1, len(labels)), np.full(self.drawn.n_groups + 1, -1)
-            np.minimum.at(low, self.drawn_group, labels)
-            np.maximum.at(high, self.drawn_group, labels)
-            group = self.drawn.group_of(atoms)
-            extended = np.where((group >= 0) & (low == high)[group], low[group], extended)
-        extended[core.rows] = labels
+        extended = self.extension(labels).labels(self.atoms.incidence, self.atoms.piece)
+        extended[self.core.rows] = labels
         return extended
+
+    def extension(self, labels: Ints) -> Extension:
+        """The rule that carries the core's labels to other rows."""
+        core = self.core
+        low, high = np.full(self.drawn.n_groups + 1, len(labels)), np.full(self.drawn.n_groups + 1, -1)
+        np.minimum.at(low, self.drawn_group, labels)
+        np.maximum.at(high, self.drawn_group, labels)
+        return Extension(
+            *classifier(core.atoms, labels, self.noise),
+            piece_of_label=by_group(labels, core.piece),
+            label_of_piece=by_group(core.piece, labels),
+            drawn=self.drawn,
+            label_of_drawn=np.append(np.where(low == high, low, -1)[:-1], -1),
+            voices=_voices(self.atoms),
+        )
 
     def on(self, rows: Ints, mass: Floats, count: Ints) -> Survey:
         """The same survey with the given atoms as its core."""
         core = Core(self.atoms.take(rows, mass), rows, np.ones(len(rows)), count, self.atoms.piece[rows])
         groups = self.extended(self.groups)[rows]
         return replace(self, core=core, groups=groups, kinds=by_group(self.groups, self.kinds)[groups])
+
+
+def _voices(atoms: Atoms) -> Floats | None:
+    return None if atoms.is_complete else atoms.cluster_weight

@@ -39,6 +39,9 @@ class Atoms:
         The samples' share in `mass`.
     first_sample : (n_clusters,) array
         A sample in each cluster.
+    sample_count : (n_samples,) array or None
+        Only in a summary of a larger ensemble: how often each sample's row occurs there. Its mass is
+        higher than that if it also stands in for rows that were not drawn.
     """
 
     table: Ints
@@ -49,6 +52,7 @@ class Atoms:
     of_partition: Ints
     sample_mass: Floats
     first_sample: Ints
+    sample_count: Ints | None = None
 
     @classmethod
     def from_codes(
@@ -147,7 +151,12 @@ class Atoms:
     @cached_property
     def count(self) -> Ints:
         """The number of samples in each atom."""
-        return frozen(np.bincount(self.of_sample + 1)[1:])
+        return frozen(np.bincount(self.of_sample + 1, self.sample_count)[1:], np.int64)
+
+    @property
+    def factor(self) -> Floats:
+        """How many samples each one in an atom stands for: 1, except in a summary."""
+        return np.broadcast_to(1.0, self.n_atoms) if self.sample_count is None else self.mass / self.count
 
     @cached_property
     def cluster_count(self) -> Floats:
@@ -159,7 +168,8 @@ class Atoms:
     @cached_property
     def square_mass(self) -> Floats:
         """For each atom, the weight of the pairs that its samples form with themselves."""
-        return totals(self.of_sample, self.sample_mass**2)
+        squares = self.sample_mass**2
+        return totals(self.of_sample, squares if self.sample_count is None else squares / self.sample_count)
 
     @cached_property
     def is_weighted(self) -> bool:
@@ -210,12 +220,13 @@ class Atoms:
     def with_mass(self, mass: Floats) -> Atoms:
         """An ensemble whose samples are these atoms, with other masses."""
         mass, own = frozen(mass, float), frozen(np.arange(self.n_atoms))
-        return replace(self, mass=mass, of_sample=own, sample_mass=mass)
+        return replace(self, mass=mass, of_sample=own, sample_mass=mass, sample_count=None)
 
     def of_members(self, is_kept: np.ndarray) -> Atoms:
         """The ensemble of the same samples under some of the members."""
         codes = self.to_samples(np.maximum(self.table - self.offsets[:-1].astype(np.int32), -1))
-        return Atoms.from_codes(codes, np.diff(self.offsets), self.member_weight * is_kept, self.sample_mass)
+        kept = Atoms.from_codes(codes, np.diff(self.offsets), self.member_weight * is_kept, self.sample_mass)
+        return replace(kept, sample_count=self.sample_count)
 
     @property
     def has_small_overlap(self) -> bool:

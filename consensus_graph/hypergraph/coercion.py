@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ..screening.frames import NETWORK
 from ..support.arrays import Floats, Ints, frozen
+from ..support.lazy import refuse_lazy
 from .encoding import Encoded, as_column, encode_array, encode_columns
 
 # Those of networkx and igraph, and of WeightedGraph.
@@ -123,6 +124,7 @@ def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> F
     """Weights in the order of `names`; a dict or Series is matched by name."""
     if weights is None:
         return frozen(np.ones(len(names)))
+    refuse_lazy(weights)
     if isinstance(weights, Mapping):
         weights = pd.Series(list(weights.values()), index=as_names(weights))
     if isinstance(weights, pd.Series) and not weights.index.equals(names):
@@ -147,6 +149,7 @@ def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> F
 
 def refuse_network(labels: Any) -> None:
     """Raise for a graph or an AnnData object, which would otherwise pass for a list of its nodes or cells."""
+    refuse_lazy(labels)
     if is_anndata(labels):
         raise TypeError(
             "Expected labels, not an AnnData object. Call cg.tl.consensus(adata, keys='leiden_*') with the "
@@ -215,6 +218,7 @@ def _is_member_sets(item: Any) -> bool:
 
 def _as_partition(item: Any, name: Hashable) -> Any:
     """A Series if the partition names its samples, otherwise an array."""
+    refuse_lazy(item)
     if isinstance(item, pd.Series | pd.Categorical):
         return item
     if is_anndata(item):

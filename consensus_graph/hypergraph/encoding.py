@@ -10,6 +10,7 @@ import pandas as pd
 from ..screening.contents import doubtful_codes
 from ..support.arrays import Ints
 from ..support.checks import as_list
+from ..support.lazy import refuse_lazy
 
 DEFAULT_MISSING = (-1, "-1", "")
 
@@ -64,7 +65,7 @@ def encode_column(column: Any, name: Hashable, missing: Any) -> tuple[Ints, pd.I
     else:
         codes, labels = _factorize(column, name)
         if missing is not AS_GIVEN:
-            _refuse_measurements(labels, int((codes >= 0).sum()), name)
+            refuse_measurements(labels, int((codes >= 0).sum()), name)
     absent = as_list(missing)
     if labels.dtype.kind in "iuf":
         is_missing = labels.isin([value for value in absent if isinstance(value, int | float | np.number)])
@@ -81,6 +82,7 @@ def encode_column(column: Any, name: Hashable, missing: Any) -> tuple[Ints, pd.I
 
 def as_column(labels: Iterable[Any]) -> np.ndarray:
     """A 1-D array in which 1 and "1" stay apart, and a tuple stays one label."""
+    refuse_lazy(labels)
     if isinstance(labels, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(labels), np.array(None), labels.data.astype(object))
     if hasattr(labels, "__array__"):
@@ -153,7 +155,8 @@ def _refuse_doubtful_codes(columns: list[pd.Index], names: Sequence[Hashable]) -
     )
 
 
-def _refuse_measurements(labels: pd.Index, n_labelled: int, name: Hashable) -> None:
+def refuse_measurements(labels: pd.Index, n_labelled: int, name: Hashable) -> None:
+    """Raise if the distinct values of a column are those of a feature."""
     if labels.inferred_type not in ("floating", "mixed-integer-float"):
         return
     values = labels.to_numpy(dtype=float)

@@ -12,15 +12,20 @@ from ..support.threads import over_blocks
 
 def distinct_rows(codes: Ints) -> tuple[Ints, Ints]:
     """Each row's number among the distinct rows (-1 if it has no label), and the first row of each."""
-    n_rows, n_columns = codes.shape
-    # A fixed seed: the hash decides only where a row is looked up, never the answer.
-    factors: Any = np.random.default_rng(0).integers(2**64, size=n_columns, dtype=np.uint64) | np.uint64(1)
-    hashes = np.empty(n_rows, np.uint64)
-    over_blocks(partial(_hash_rows, codes, factors, hashes), n_rows, codes.size)
+    n_rows, hashes = len(codes), row_hashes(codes)
     slots = np.zeros(1 << (2 * n_rows).bit_length(), np.uint32)
     of_row, first = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
     n_distinct = _look_up_rows(codes, hashes, slots, of_row, first)
     return of_row, first[:n_distinct]
+
+
+def row_hashes(codes: Ints) -> Ints:
+    """64 bits for each row; 0 for one without a label."""
+    # A fixed seed, so that every process finds the same hashes.
+    factors: Any = np.random.default_rng(0).integers(2**64, size=codes.shape[1], dtype=np.uint64)
+    hashes = np.empty(len(codes), np.uint64)
+    over_blocks(partial(_hash_rows, codes, factors | np.uint64(1), hashes), len(codes), codes.size)
+    return hashes
 
 
 def number_clusters(codes: Ints, rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
@@ -47,9 +52,15 @@ def number_clusters(codes: Ints, rows: Ints, bounds: Ints) -> tuple[Ints, Ints, 
     number = np.full(ends[-1], -1, np.int32)
     number[slots] = np.arange(len(slots))
 
-    table = np.empty((len(rows), codes.shape[1]), np.int32)
-    over_blocks(partial(_translate, codes, rows, zero_slot, number, table), len(rows), steps)
+    table = translated(codes, rows, zero_slot, number)
     return table, np.searchsorted(columns, np.arange(codes.shape[1] + 1)), first[slots]
+
+
+def translated(codes: Ints, rows: Ints, zero_slot: Ints, number: Ints) -> Ints:
+    """`number[zero_slot + codes[rows]]`, without the arrays in between."""
+    table = np.empty((len(rows), codes.shape[1]), np.int32)
+    over_blocks(partial(_translate, codes, frozen(rows), zero_slot, number, table), len(rows), table.size)
+    return table
 
 
 @kernel

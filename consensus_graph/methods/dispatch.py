@@ -1,9 +1,11 @@
 """`consensus`: check the request, settle the number of clusters, and run the method."""
 
 import copy
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from ..metrics.formulas import MeasureLike, as_measure
 from ..partitioners import PartitionerLike
 from ..support.arrays import spread
 from ..support.checks import as_counts, warn
+from ..support.lazy import holds_chunks
 from ..support.seeds import Seed, detached_generator
 from ..support.threads import threads
 from .auto import Auto
@@ -49,6 +52,8 @@ def consensus(
     ----------
     labels : array or data frame of shape (n_samples, n_partitions), dict or list of partitions, or Hypergraph
         Labels are any hashable values. -1, NaN, None and the empty string mean "no label".
+        A Dask array or data frame, or a dict or list of its columns, is read chunk by chunk and never
+        held whole. The result is then a `LazyResult`.
     n_clusters : int, or a range or list to choose from, optional
         By default it is chosen. The result's `levels` offers others.
     network : networkx or igraph graph, WeightedGraph or symmetric matrix, optional
@@ -78,19 +83,38 @@ def consensus(
     if select_by is not None and not isinstance(method, list | tuple):
         raise ValueError("select_by chooses between methods. Pass a list of methods, or leave it out.")
     measure = as_measure("nmi" if select_by is None else select_by)
+    combine = partial(_combined, methods, measure if isinstance(method, list | tuple) else None, rng)
+    options = {"partition_weight": partition_weight, "sample_weight": sample_weight, "missing": missing}
     with threads(n_jobs):
-        weights = {"partition_weight": partition_weight, "sample_weight": sample_weight}
-        ensemble = as_hypergraph(labels, missing=missing, **weights)
-        choices = _choices(n_clusters, ensemble)
+        if holds_chunks(labels):
+            from ..chunked import LazyResult, as_chunks, check_request, summarise
+
+            check_request(methods, measure, network, options.pop("sample_weight"))
+            n_clusters = list(n_clusters) if isinstance(n_clusters, Iterator) else n_clusters
+            _choices(n_clusters, math.inf, 0)  # A wrong k is found before the passes are paid for.
+            # With a copy of the generator, a summary that holds all rows gives the in-memory answer.
+            summary = summarise(as_chunks(labels, n_jobs), copy.deepcopy(rng), **options)
+            choices = _choices(n_clusters, summary.n_samples, summary.ensemble.n_partitions)
+            # Typed as the usual result, whose attributes it shares.
+            return cast(ConsensusResult, LazyResult.of(summary, combine(summary.ensemble, choices)))
+        ensemble = as_hypergraph(labels, **options)
+        choices = _choices(n_clusters, ensemble.n_samples, ensemble.n_partitions)
         screen(labels, ensemble)
-        ensemble = with_network(ensemble, labels, network)
-        if not isinstance(method, list | tuple):
-            results = [_run(methods[0], ensemble, choices, rng)]
-        else:
-            # Each method gets the seed that it would have had alone.
-            results = [_run(each, ensemble, choices, copy.deepcopy(rng)) for each in methods]
-            results = [_best_of(results, measure)]
-    (result,) = results
+        return combine(with_network(ensemble, labels, network), choices)
+
+
+def _combined(
+    methods: list[Method],
+    select_by: Measure | None,
+    rng: np.random.Generator,
+    ensemble: Hypergraph,
+    choices: list[int] | None,
+) -> ConsensusResult:
+    if select_by is None:
+        result = _run(methods[0], ensemble, choices, rng)
+    else:
+        # Each method gets the seed that it would have had alone.
+        result = _best_of([_run(each, ensemble, choices, copy.deepcopy(rng)) for each in methods], select_by)
     if choices is not None and result.n_clusters < choices[0]:
         few_atoms = f" The ensemble tells only {result.ensemble.n_atoms} kinds of sample apart."
         hint = (
@@ -147,13 +171,13 @@ def with_network(ensemble: Hypergraph, labels: Any, network: Any) -> Hypergraph:
     return replace(ensemble, network=adjacency)
 
 
-def _choices(n_clusters: ClusterCount, ensemble: Hypergraph) -> list[int] | None:
+def _choices(n_clusters: ClusterCount, n_samples: float, n_partitions: int) -> list[int] | None:
     """The allowed numbers of clusters, in rising order."""
     if n_clusters is None:
         return None
-    if not (possible := sorted({k for k in as_counts(n_clusters) if k <= ensemble.n_samples})):
-        hint = TRANSPOSED if ensemble.n_partitions > ensemble.n_samples else "Ask for fewer."
-        raise ValueError(f"n_clusters={n_clusters!r} is more than the {ensemble.n_samples:,} samples. {hint}")
+    if not (possible := sorted({k for k in as_counts(n_clusters) if k <= n_samples})):
+        hint = TRANSPOSED if n_partitions > n_samples else "Ask for fewer."
+        raise ValueError(f"n_clusters={n_clusters!r} is more than the {n_samples:,} samples. {hint}")
     return possible
 
 

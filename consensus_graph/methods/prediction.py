@@ -9,7 +9,7 @@ from scipy import sparse
 from ..hierarchy.likelihood import classifier
 from ..hypergraph import Hypergraph, Incidence
 from ..hypergraph.coercion import table_from_partitions, table_from_rows
-from ..hypergraph.encoding import AS_GIVEN
+from ..hypergraph.encoding import AS_GIVEN, Encoded
 from ..hypergraph.hashing import distinct_rows
 from ..support.arrays import Ints, frozen, spread, totals
 
@@ -35,7 +35,8 @@ def predict(ensemble: Hypergraph, atom_labels: Ints, rows: Any) -> Ints:
     return labels
 
 
-def _cluster_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
+def read_rows(rows: Any, expected: pd.Index) -> tuple[Encoded, Ints]:
+    """New label rows in any form, and each expected partition's column in them, or -1."""
     if isinstance(rows, Hypergraph):
         rows = rows.to_frame()
     if isinstance(rows, dict) and all(value is None or np.isscalar(value) for value in rows.values()):
@@ -43,10 +44,12 @@ def _cluster_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
     if isinstance(rows, pd.Series):
         rows = rows.to_frame().T
     # Whatever the ensemble took for missing is simply not among its clusters.
-    (codes, categories), _, names = (table_from_partitions if isinstance(rows, dict) else table_from_rows)(
-        rows, AS_GIVEN
-    )
-    columns = _columns(ensemble.partition_names, names, isinstance(rows, dict | pd.DataFrame), codes.shape)
+    encoded, _, names = (table_from_partitions if isinstance(rows, dict) else table_from_rows)(rows, AS_GIVEN)
+    return encoded, _columns(expected, names, isinstance(rows, dict | pd.DataFrame), encoded.codes.shape)
+
+
+def _cluster_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
+    (codes, categories), columns = read_rows(rows, ensemble.partition_names)
     atoms = ensemble.atoms
     table = np.full((len(codes), len(used)), -1, np.int32)
     for position, partition in enumerate(used):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,27 +13,22 @@ from scipy import sparse
 from .. import metrics
 from ..graphs import WeightedGraph, coassociation_graph
 from ..graphs.attachment import attached
-from ..graphs.base import strongest_group
-from ..hierarchy import Choice, Hierarchy, alternatives, choose_for
-from ..hierarchy.cells import Cells
-from ..hypergraph import Hypergraph
-from ..metrics.ensembles import member_mean
+from ..hierarchy import Choice, Hierarchy, choose_for
+from ..hypergraph import Atoms, Hypergraph
 from ..metrics.formulas import MeasureLike, as_measure
 from ..metrics.functions import mean_against
-from ..metrics.sums import Sums, sums_against
-from ..partitioners import Coarsening
-from ..support.arrays import Floats, Ints, crossed, ratio, totals
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.checks import check_count
 from ..support.memory import require_dense
 from ..support.threads import threads
 from .base import Method, Solution
+from .confidence import Ballots, unity
+from .findings import Findings
 from .prediction import predict
-
-MAX_LEVELS = 7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConsensusResult:
+class ConsensusResult(Findings):
     """A consensus partition. Everything but the labels is computed when it is first asked for.
 
     Attributes
@@ -67,52 +61,10 @@ class ConsensusResult:
         """Each sample's cluster, from 0 with the largest first; -1 if no member labels it."""
         return self.ensemble.atoms.to_samples(self.solution.labels)
 
-    @cached_property
-    def n_clusters(self) -> int:
-        return int(self.solution.labels.max()) + 1
-
-    @property
-    def method(self) -> str:
-        return self.settings.name
-
-    @property
-    def partitioner(self) -> str | None:
-        """The name of the backend, if the method uses one."""
-        backend = self.settings.backend
-        return None if backend is None else backend.name
-
-    @property
-    def coarsening(self) -> Coarsening | None:
-        """How the graph was shrunk before it was cut, if it was."""
-        return self.solution.coarsening
-
     @property
     def objective(self) -> float | None:
         """The value of the criterion that the method optimises, if it has one."""
         return self.solution.objective
-
-    @property
-    def converged(self) -> bool | None:
-        """Whether the iteration settled before its budget ran out; None if nothing was iterated."""
-        return self.solution.converged
-
-    @cached_property
-    def k_scores(self) -> pd.Series | None:
-        """If the number of clusters was chosen, the score of each that was considered."""
-        if self.choice is None or self.considered is None:
-            return None
-        return self.choice.scores(self.considered or None)
-
-    @cached_property
-    def levels(self) -> pd.DataFrame:
-        """The numbers of clusters worth a `cut`, best first. The first row is this result.
-
-        `support` is the mean of the clusters' support over the samples, and `smallest` and `largest`
-        are cluster sizes.
-        """
-        counts = list(islice(alternatives(self.hierarchy, self.n_clusters), MAX_LEVELS))
-        rows = [self.cut(count, warn=False)._outline() for count in counts]
-        return pd.DataFrame(rows, pd.Index(counts, name="n_clusters"))
 
     def cut(self, n_clusters: int, *, warn: bool = True) -> ConsensusResult:
         """The level with `n_clusters`, as a result. All cuts of one result are nested with it and each other.
@@ -167,17 +119,12 @@ class ConsensusResult:
         the cluster is made of groups that no member joins, by the square of the sample's group's share.
         """
         atoms, labels = self.ensemble.atoms, self.solution.labels
-        n_votes = atoms.incidence.dot(atoms.cluster_weight)
-        if self.solution.membership is None:
-            support: Floats = atoms.incidence.own(self._votes, labels) / n_votes
-        else:
-            support = self.solution.membership[np.arange(atoms.n_atoms), labels]
-        n_voters = atoms.member_weight[np.diff(atoms.offsets) > 0].sum()
-        evidence = n_votes / (n_votes + 1) * (n_voters + 1) / n_voters
-        if atoms.piece.any():
-            part = crossed(labels, atoms.piece)
-            evidence *= np.square(totals(part, atoms.mass)[part] / totals(labels, atoms.mass)[labels])
-        return atoms.to_samples(np.clip(support * evidence, 0, 1).round(12), fill=0)
+        membership = self.solution.membership
+        own = None if membership is None else membership[np.arange(atoms.n_atoms), labels]
+        by_atom = Ballots.of(atoms, self._votes).confidence(
+            atoms.incidence, labels, unity(atoms, labels), own
+        )
+        return atoms.to_samples(by_atom, fill=0)
 
     @cached_property
     def membership(self) -> Floats:
@@ -196,11 +143,6 @@ class ConsensusResult:
         return atoms.to_samples(ratio(shares, shares.sum(axis=1, keepdims=True)), fill=0)
 
     @cached_property
-    def anmi(self) -> float:
-        """The average normalised mutual information with the members."""
-        return self.score("nmi")
-
-    @cached_property
     def agreement(self) -> pd.Series:
         """The NMI with each member, on the samples that it labels."""
         ensemble = self.ensemble
@@ -208,54 +150,6 @@ class ConsensusResult:
             return metrics.against(self.labels, ensemble).rename("agreement")
         values = as_measure("nmi")(self._sums)[ensemble.atoms.of_partition]
         return pd.Series(values, index=ensemble.partition_names, name="agreement")
-
-    @cached_property
-    def clusters(self) -> pd.DataFrame:
-        """Each cluster's size, support, cohesion and mean confidence.
-
-        `support` is how far the members draw the cluster: its mean Jaccard similarity with each
-        member's closest one. `cohesion` is how often the members join its pairs.
-        """
-        atoms, labelled = self.ensemble.atoms, self.labels >= 0
-
-        own = atoms.incidence.count(self.solution.labels, atoms.square_mass) @ atoms.cluster_weight
-        joined = self._overlap.power(2) @ atoms.cluster_weight - own
-        seen = atoms.by_member(self._overlap).power(2) @ atoms.member_weight - own
-        cohesion = ratio(joined, np.where(seen > 1e-12 * own, seen, 0), 1)
-        size = np.bincount(self.labels[labelled])
-        confidence = np.bincount(self.labels[labelled], self.confidence[labelled]) / size
-        columns = {
-            "size": size,
-            "cohesion": cohesion.clip(0, 1),
-            "confidence": confidence,
-            "support": self._support,
-        }
-        return pd.DataFrame(columns).rename_axis("cluster")
-
-    @cached_property
-    def composition(self) -> pd.DataFrame:
-        """One row per input cluster, under the consensus cluster that holds most of it.
-
-        `purity` is the share of the input cluster that lies there, and `coverage` the share of the
-        consensus cluster that it makes up.
-        """
-        ensemble, atoms = self.ensemble, self.ensemble.atoms
-        home = strongest_group(self._overlap)
-        shared = self._overlap.sorted_indices()[home, np.arange(atoms.n_clusters)]
-        used = np.flatnonzero(atoms.of_partition >= 0)
-        is_used = ensemble.numbering.cluster >= 0
-        edges, partition = ensemble.numbering.cluster[is_used], ensemble.numbering.partition[is_used]
-        table = {
-            "cluster": home[edges],
-            "partition": ensemble.partition_names.to_flat_index()[partition],
-            "label": pd.Series([label for at in used for label in ensemble.cluster_names[at]], dtype=object),
-            "size": atoms.cluster_count[edges].astype(np.int64),
-            "purity": (shared / atoms.cluster_size)[edges],
-            "coverage": (shared / totals(self.solution.labels, atoms.mass)[home])[edges],
-        }
-        return pd.DataFrame(table).sort_values(
-            ["cluster", "coverage"], ascending=[True, False], ignore_index=True
-        )
 
     @cached_property
     def overlap(self) -> sparse.csr_array:
@@ -266,7 +160,7 @@ class ConsensusResult:
         """The mean of a measure over the members, each by its weight and the samples that it labels."""
         if (measure := as_measure(measure)).reads == "labels":
             return mean_against(measure, self.labels, self.ensemble.atoms)
-        return float(member_mean(measure, self._sums, self.ensemble.atoms))
+        return super().score(measure)
 
     def predict(self, labels: Any) -> Ints:
         """Assign new label rows, of shape (n_new, n_partitions), to the consensus clusters.
@@ -288,35 +182,43 @@ class ConsensusResult:
         with threads(None):
             return self.choice or choose_for(self.ensemble.without_weightless(), np.random.default_rng(0))
 
-    def _outline(self) -> dict[str, float]:
-        size = np.bincount(self.solution.labels, self.ensemble.atoms.count).astype(np.int64)
-        support = np.average(self._support, weights=size)
-        return {"support": support, "anmi": self.anmi, "smallest": size.min(), "largest": size.max()}
+    @property
+    def _fitted(self) -> ConsensusResult:
+        return self
+
+    @property
+    def _atoms(self) -> Atoms:
+        return self.ensemble.atoms
+
+    @property
+    def _n_samples(self) -> int:
+        return self.ensemble.n_samples
 
     @cached_property
     def _overlap(self) -> sparse.csr_array:
-        atoms = self.ensemble.atoms
-        return atoms.incidence.count(self.solution.labels, atoms.mass)
+        return self._atoms.incidence.count(self.solution.labels, self._atoms.mass)
+
+    @property
+    def _self_overlap(self) -> sparse.csr_array:
+        return self._atoms.incidence.count(self.solution.labels, self._atoms.square_mass)
 
     @cached_property
-    def _support(self) -> Floats:
-        atoms = self.ensemble.atoms
-        return Cells(atoms, self._overlap, totals(self.solution.labels, atoms.mass)).support()
+    def _mass(self) -> Floats:
+        return totals(self.solution.labels, self._atoms.mass)
 
     @cached_property
-    def _sums(self) -> Sums:
-        return sums_against(self._overlap, self.ensemble.atoms)
+    def _size(self) -> Ints:
+        return np.bincount(self.solution.labels, self._atoms.count).astype(np.int64)
+
+    @property
+    def _total_confidence(self) -> Floats:
+        return totals(self.labels, self.confidence)
+
+    @property
+    def _hyperedges(self) -> tuple[Ints, Floats]:
+        clusters = self.ensemble.numbering.cluster
+        return clusters, self._atoms.cluster_count[clusters]
 
     @cached_property
     def _votes(self) -> sparse.csr_array:
-        """Each input cluster splits its vote by precision times recall, which is fair to small clusters."""
-        if self.solution.votes is not None:
-            return self.solution.votes
-        atoms = self.ensemble.atoms
-        fit = sparse.diags_array(1 / totals(self.solution.labels, atoms.mass)) @ self._overlap.power(2)
-        return sparse.csr_array(fit @ sparse.diags_array(ratio(atoms.cluster_weight, fit.sum(axis=0))))
-
-    def __repr__(self) -> str:
-        how = "/".join(filter(None, [self.method, self.partitioner]))
-        sizes = f"{self.ensemble.n_samples:,} samples, {self.n_clusters:,} clusters"
-        return f"ConsensusResult({sizes}, {how}, ANMI {self.anmi:.3f})"
+        return super()._votes if self.solution.votes is None else self.solution.votes

@@ -8,8 +8,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import partial
 from pickle import PicklingError
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from .on_dask import CAUSES, Crash
 from .parallel import as_task, count_workers, stream, with_progress
 
 Key = TypeVar("Key")
@@ -18,12 +19,6 @@ T = TypeVar("T")
 _ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # A worker cannot tell that its program was killed, so it leaves once it has been idle for this long.
 _IDLE_SECONDS = 30
-
-
-class Crash(NamedTuple):
-    """Stands for the result of a task whose process ended."""
-
-    reason: str
 
 
 def surviving_map(
@@ -37,7 +32,7 @@ def surviving_map(
     """Yield each key with `function(task, *shared)` or a `Crash`, as the tasks finish.
 
     A single job runs in this process, which nothing can protect, unless `isolate` is set. Of joblib's
-    backends, only the default one reports a crash.
+    backends, the default one and Dask report a crash.
     """
     results = _results(partial(_keyed, function), dict(tasks), shared, n_jobs, isolate)
     return with_progress(results, len(tasks), progress)
@@ -57,7 +52,8 @@ def _results(
     if n_workers > 1 or not (isolate and can_start_workers):
         # A crash breaks the whole of joblib's pool, which cannot say whose fault it was.
         with suppress(TerminatedWorkerError):
-            for key, result in stream(function, list(left.items()), *shared, n_jobs=n_jobs, in_order=False):
+            options: dict[str, Any] = {"in_order": False, "on_crash": lambda item, crash: (item[0], crash)}
+            for key, result in stream(function, list(left.items()), *shared, n_jobs=n_jobs, **options):
                 del left[key]
                 yield key, result
     yield from _each_in_own_pool(as_task(function), list(left.items()), shared, n_workers)
@@ -97,7 +93,4 @@ def _each_in_own_pool(
 
 def _reason(error: BaseException) -> str:
     status = re.search(r"exit codes of the workers are \{(.+?)\}", str(error))
-    return (
-        f"Crash: the run's process ended{f' with {status[1]}' if status else ''}. "
-        "Native code failed, or memory ran out."
-    )
+    return f"Crash: the run's process ended{f' with {status[1]}' if status else ''}. {CAUSES}"

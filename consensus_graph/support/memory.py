@@ -10,17 +10,28 @@ class TooLargeError(MemoryError, ValueError):
 
 
 def available_bytes() -> float:
-    """Free memory, within the process's address-space limit and its container's limit."""
+    """Free memory, within the process's address-space limit and that of its container or job."""
+    import proclimits
     import psutil
 
     process = psutil.Process()
     bounds = [psutil.virtual_memory().available]
     if hasattr(psutil, "RLIMIT_AS") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         bounds.append(limit - process.memory_info().vms)
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (text := container.read_text().strip()).isdigit():
-        bounds.append(int(text) - process.memory_info().rss)
+    if (budget := proclimits.get_memory_budget()) is not None:
+        # A job that has read a large file twice is full of its cache, which the kernel drops on demand.
+        cache = _active_file_cache(proclimits.describe().memory_limit_level)
+        bounds += [budget.available + cache, budget.limit - process.memory_info().rss]
     return max(0, min(bounds))
+
+
+def _active_file_cache(group: str | None) -> int:
+    """The part of a cgroup's cache that proclimits counts as used."""
+    try:
+        counters = dict(map(str.split, Path(group or "", "memory.stat").read_text().splitlines()))
+        return int(counters.get("total_active_file") or counters["active_file"])
+    except (OSError, KeyError, ValueError):
+        return 0
 
 
 def require_memory(n_bytes: float, what: str, way_out: str) -> None:

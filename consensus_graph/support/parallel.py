@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
+from .on_dask import Crash, map_on_cluster
 from .threads import threads
 
 T = TypeVar("T")
@@ -21,6 +23,7 @@ def parallel_map(
     n_jobs: int | None = None,
     progress: str | None = None,
     prefer_threads: bool = False,
+    on_crash: Callable[[Any, Crash], T] | None = None,
 ) -> list[T]:
     """`[function(task, *shared) for task in tasks]`, on `n_jobs` workers.
 
@@ -35,6 +38,8 @@ def parallel_map(
         Maps inside a task show none.
     prefer_threads : bool
         Use threads unless a `joblib.parallel_config` names a backend. For work that releases the GIL.
+    on_crash : function of a task and its `Crash`, optional
+        Gives the result of a task that no Dask worker can run, or raises. By default a RuntimeError does.
 
     Examples
     --------
@@ -43,7 +48,9 @@ def parallel_map(
     """
     tasks = list(tasks)
     with threads(n_jobs):
-        results = stream(function, tasks, *shared, n_jobs=n_jobs, prefer_threads=prefer_threads)
+        results = stream(
+            function, tasks, *shared, n_jobs=n_jobs, prefer_threads=prefer_threads, on_crash=on_crash
+        )
         return list(with_progress(results, len(tasks), progress))
 
 
@@ -54,19 +61,40 @@ def stream(
     n_jobs: int | None,
     prefer_threads: bool = False,
     in_order: bool = True,
+    on_crash: Callable[[Any, Crash], T] | None = None,
 ) -> Iterable[T]:
     """The results of `parallel_map`, each as soon as the backend can give it."""
     import joblib
 
     if _is_serial(n_jobs):
         return (_run(function, task, *shared) for task in tasks)
-    can_stream = joblib.parallel.get_active_backend()[0].supports_return_generator
+    backend = joblib.parallel.get_active_backend()[0]
+    if hasattr(backend, "wait_for_workers_timeout"):
+        return _on_dask(backend, as_task(function), tasks, shared, in_order, on_crash)
+    can_stream = backend.supports_return_generator
     generator = "generator" if in_order else "generator_unordered"
     pool = joblib.Parallel(
         n_jobs, prefer="threads" if prefer_threads else None, return_as=generator if can_stream else "list"
     )
     call = joblib.delayed(as_task(function))
     return pool(call(task, *shared) for task in tasks)
+
+
+def _on_dask(
+    backend: Any, function: Callable[..., T], tasks: list[Any], shared: tuple, in_order: bool, on_crash: Any
+) -> Iterator[T]:
+    early: dict[int, T] = {}
+    n_given = 0
+    with closing(map_on_cluster(backend, function, tasks, shared)) as outcomes:
+        for position, outcome in outcomes:
+            if isinstance(outcome, Crash):
+                if on_crash is None:
+                    raise RuntimeError(f"Task {position + 1} of {len(tasks)} failed. {outcome.reason}")
+                outcome = on_crash(tasks[position], outcome)
+            early[position if in_order else n_given] = outcome
+            while n_given in early:
+                yield early.pop(n_given)
+                n_given += 1
 
 
 def count_workers(n_jobs: int | None) -> int:
@@ -87,10 +115,15 @@ def with_progress(results: Iterable[T], total: int, title: str | None) -> Iterat
     if title is None or _is_in_task.get():
         yield from results
         return
+    with progress_bar(title, total, results) as bar:
+        yield from bar
+
+
+def progress_bar(title: str, total: int, items: Iterable[Any] | None = None) -> Any:
+    """A bar on standard error, which appears once the work has taken a while."""
     from tqdm import tqdm
 
-    with tqdm(results, title, total, leave=False, delay=QUIET_SECONDS, mininterval=0.5) as bar:
-        yield from bar
+    return tqdm(items, title, total, leave=False, delay=QUIET_SECONDS, mininterval=0.5)
 
 
 def _is_serial(n_jobs: int | None) -> bool:

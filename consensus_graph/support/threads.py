@@ -31,7 +31,8 @@ def threads(n_jobs: int | None) -> Iterator[None]:
         _n_jobs.reset(token)
 
 
-def _n_threads() -> int:
+def count_threads() -> int:
+    """The threads that the current `threads` allows."""
     import joblib
 
     n_jobs, n_cores = _n_jobs.get(), joblib.cpu_count()
@@ -52,7 +53,7 @@ def over_blocks(task: Callable[[int, int], T], n_rows: int, steps: float, output
         return [task(0, n_rows)]
     n_blocks = 1 << (n_blocks.bit_length() - 1)
     bounds = [n_rows * block // n_blocks for block in range(n_blocks + 1)]
-    n_threads = _n_threads()
+    n_threads = count_threads()
     if n_threads == 1:
         return list(map(task, bounds, bounds[1:]))
     # A pool per call survives a fork, and Ctrl-C cancels the blocks that have not begun.

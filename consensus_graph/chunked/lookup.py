@@ -1,0 +1,63 @@
+"""Find label rows among the few that a summary holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..hypergraph.hashing import row_hashes
+from ..support.arrays import Ints, frozen
+from ..support.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """Distinct rows, known by their 64-bit hashes alone, so that the workers need not be sent the rows.
+
+    Among 10¹⁰ distinct rows, the chance that any is mistaken for one of 10⁵ is under 10⁻⁴.
+    """
+
+    hashes: Ints
+
+    @classmethod
+    def of(cls, table: Ints) -> Lookup:
+        return cls(row_hashes(frozen(table, np.int32)))
+
+    def find(self, table: Ints) -> Ints:
+        """Each row's position among the known ones, or -1."""
+        return _find(frozen(self.hashes), self._slots, row_hashes(table))
+
+    def __reduce__(self) -> tuple[type, tuple[Ints]]:
+        return type(self), (self.hashes,)
+
+    @cached_property
+    def _slots(self) -> Ints:
+        # Mostly empty, so that an unknown row is seldom compared with any.
+        return _fill(frozen(self.hashes), np.full(1 << (4 * len(self.hashes)).bit_length(), -1, np.int32))
+
+
+@kernel
+def _fill(hashes: Ints, slots: Ints) -> Ints:
+    mask = np.uint64(len(slots) - 1)
+    for row in range(len(hashes)):
+        slot = (hashes[row] >> np.uint64(32)) & mask
+        while slots[slot] >= 0:
+            slot = (slot + np.uint64(1)) & mask
+        slots[slot] = row
+    return slots
+
+
+@kernel
+def _find(known: Ints, slots: Ints, hashes: Ints) -> Ints:
+    mask, found = np.uint64(len(slots) - 1), np.empty(len(hashes), np.int64)
+    # A loop without branches first, in which the processor fetches many slots at a time.
+    for row in range(len(hashes)):
+        found[row] = slots[(hashes[row] >> np.uint64(32)) & mask]
+    for row in range(len(hashes)):
+        slot = (hashes[row] >> np.uint64(32)) & mask
+        while found[row] >= 0 and known[found[row]] != hashes[row]:
+            slot = (slot + np.uint64(1)) & mask
+            found[row] = slots[slot]
+    return found

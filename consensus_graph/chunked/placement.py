@@ -1,0 +1,149 @@
+"""Give each row of the table an atom of the summary whose labels it shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..hierarchy.extension import Extension
+from ..hierarchy.survey import Survey
+from ..hypergraph import Incidence, indicator
+from ..methods.confidence import Ballots
+from ..support.arrays import Floats, Ints, frozen, spread
+from .lookup import Lookup
+from .summary import Summary
+from .vocabulary import Vocabulary
+
+RECORD = np.dtype([("label", np.int64), ("confidence", np.float64)])
+
+
+class Placed(NamedTuple):
+    """Each row's `atom`, or -1 if it has no label. The `strangers` are those that the summary lacks."""
+
+    atom: Ints
+    strangers: Ints
+    rows: Incidence
+    cell: Ints
+
+
+class _Related(NamedTuple):
+    """The members that the survey kept: their `columns`, and how their clusters' numbers `shift`."""
+
+    columns: Ints
+    shift: Ints
+    n_clusters: int
+
+    @classmethod
+    def of(cls, summary: Summary, survey: Survey) -> _Related:
+        member = summary.ensemble.atoms.of_partition
+        if survey.atoms is not summary.ensemble.atoms:
+            member = survey.atoms.of_partition[member]
+        members, columns = np.unique(member, return_index=True)
+        columns = columns[members >= 0]
+        shift = survey.atoms.offsets[:-1] - summary.vocabulary.offsets[columns]
+        return cls(columns, shift.astype(np.int32), survey.atoms.n_clusters)
+
+    def rows(self, table: Ints) -> Incidence:
+        own = table[:, self.columns]
+        return Incidence.from_table(
+            frozen(np.where(own >= 0, own + self.shift, -1), np.int32), self.n_clusters
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A row that the summary holds is its own atom. Any other falls into a *cell*, which has a `stand_in`.
+
+    A cell is the part of a cluster that lies in one piece, or if there are `groups`, in one leaf of the
+    hierarchy. `cells` holds ``label * width + part`` in rising order, and `fallback` each cluster's
+    heaviest cell, for a row in a part that the summary does not show there.
+    """
+
+    vocabulary: Vocabulary
+    lookup: Lookup
+    related: _Related
+    pieces: sparse.csr_array
+    clusters: Extension
+    groups: Extension | None
+    width: int
+    cells: Ints
+    stand_in: Ints
+    fallback: Ints
+
+    @classmethod
+    def of(cls, summary: Summary, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
+        """From the labels of the summary's atoms, which are the core of the survey."""
+        core, part = survey.core, survey.groups if by_leaf else survey.core.piece
+        width, heaviest = int(part.max()) + 1, np.argsort(-core.atoms.mass, kind="stable")
+        key = labels.astype(np.int64) * width + part
+        cells, first = np.unique(key[heaviest], return_index=True)
+        fallback = np.searchsorted(cells, key[heaviest[np.unique(labels[heaviest], return_index=True)[1]]])
+        piece = np.zeros(survey.atoms.n_clusters + 1, np.int64)
+        piece[survey.atoms.table] = survey.atoms.piece[:, None]
+        return cls(
+            *(summary.vocabulary, summary.lookup, _Related.of(summary, survey), indicator(piece[:-1])),
+            clusters=survey.extension(labels),
+            groups=survey.extension(survey.groups) if by_leaf else None,
+            width=width,
+            cells=cells,
+            stand_in=heaviest[first],
+            fallback=fallback,
+        )
+
+    def place(self, table: Ints) -> Placed:
+        """Place rows that the vocabulary has numbered."""
+        atom, n_clusters = self.lookup.find(table), len(self.vocabulary.size)
+        strangers = np.flatnonzero(atom < 0)
+        table = frozen(table.take(strangers, axis=0))
+        rows = Incidence.from_table(table, n_clusters)
+        if not (has_label := rows.row_lengths > 0).all():
+            strangers, table = strangers[has_label], frozen(table[has_label])
+            rows = Incidence.from_table(table, n_clusters)
+        if not len(strangers):
+            return Placed(atom, strangers, rows, strangers)
+        cell = self._cells(rows if len(self.related.columns) == table.shape[1] else self.related.rows(table))
+        atom[strangers] = self.stand_in[cell]
+        return Placed(atom, strangers, rows, cell)
+
+    def count(self, block: Any, start: int) -> tuple[sparse.csr_array, Ints]:
+        """The strangers of a block: how many each cell shares with each hyperedge, and how many it has."""
+        _, strangers, rows, cell = self.place(self.vocabulary.table(block))
+        n_cells = len(self.cells)
+        return rows.count(cell, np.ones(len(strangers)), n_cells), np.bincount(cell, minlength=n_cells)
+
+    def _cells(self, rows: Incidence) -> Ints:
+        piece = rows.best(self.pieces)[0] if self.pieces.shape[0] > 1 else np.zeros(rows.n_rows, np.int64)
+        label = self.clusters.labels(rows, piece)
+        if len(self.cells) == len(self.fallback):
+            return label
+        key = label * self.width + (piece if self.groups is None else self.groups.labels(rows, piece))
+        cell = np.searchsorted(self.cells, key).clip(max=len(self.cells) - 1)
+        return np.where(self.cells[cell] == key, cell, self.fallback[label])
+
+
+@dataclass(frozen=True, eq=False)
+class Labeller:
+    """Turns blocks into records. `labels`, `confidence` and `unity` are those of the summary's atoms."""
+
+    placement: Placement
+    labels: Ints
+    confidence: Floats
+    unity: Floats | float
+    ballots: Ballots
+
+    def __call__(self, block: Any) -> np.ndarray:
+        return self.records(self.placement.vocabulary.table(block))
+
+    def records(self, table: Ints) -> np.ndarray:
+        """The label and confidence of rows that the vocabulary has numbered."""
+        atom, strangers, rows, _ = self.placement.place(table)
+        labels, confidence = spread(self.labels, atom, -1), spread(self.confidence, atom, 0)
+        if len(strangers):
+            unity = self.unity[atom[strangers]] if isinstance(self.unity, np.ndarray) else self.unity
+            confidence[strangers] = self.ballots.confidence(rows, labels[strangers], unity)
+        records = np.empty(len(table), RECORD)
+        records["label"], records["confidence"] = labels, confidence
+        return records

@@ -1,0 +1,274 @@
+"""The result of `consensus` on a table in chunks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..hypergraph import Atoms, Incidence, indicator
+from ..methods.confidence import Ballots, unity
+from ..methods.findings import Findings
+from ..methods.prediction import read_rows
+from ..methods.result import ConsensusResult
+from ..metrics.formulas import MeasureLike, as_measure
+from ..metrics.sums import sums_against
+from ..support.arrays import Floats, Ints, totals
+from ..support.lazy import holds_chunks
+from ..support.threads import threads
+from .census import Coded
+from .chunks import added
+from .collections import as_chunks
+from .placement import RECORD, Labeller, Placement
+from .request import refuse_function
+from .summary import Summary
+from .vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class _Strangers:
+    """The rows that the summary lacks, by the cells of a placement."""
+
+    placement: Placement
+    overlap: sparse.csr_array
+    size: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class _Source:
+    """What a result shares with its cuts: the fit to the summary, and the two counts of the other rows."""
+
+    summary: Summary
+    fitted: ConsensusResult
+
+    @cached_property
+    def by_cluster(self) -> _Strangers:
+        return self._count(by_leaf=False)
+
+    @cached_property
+    def by_leaf(self) -> _Strangers:
+        return self._count(by_leaf=True)
+
+    def _count(self, *, by_leaf: bool) -> _Strangers:
+        summary, labels = self.summary, self.fitted.solution.labels
+        with threads(None):
+            survey = self.fitted._found.survey_of(summary.ensemble.atoms, labels)
+            placement = Placement.of(summary, survey, labels, by_leaf=by_leaf)
+        if summary.is_complete:
+            shape = len(placement.cells), summary.atoms.n_clusters
+            return _Strangers(placement, sparse.csr_array(shape), np.zeros(shape[0], np.int64))
+        title = "Counting levels" if by_leaf else "Counting clusters"
+        return _Strangers(placement, *summary.chunks.reduce_blocks(placement.count, added, title))
+
+
+def _in_memory_only(name: str, instead: str) -> Any:
+    def refuse(self: Any) -> NoReturn:
+        raise AttributeError(
+            f"A LazyResult has no {name}, which needs all samples in memory. {instead}, or run consensus on "
+            "labels.compute() if that fits."
+        )
+
+    return property(refuse)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LazyResult(Findings):
+    """The consensus of a Dask array or data frame, with the attributes of a `ConsensusResult`.
+
+    `labels`, `confidence` and `to_frame()` are lazy, in the chunks of the input. `clusters`, `agreement`,
+    `levels`, `composition`, `overlap` and `score` are exact over all rows, and some take a pass over
+    them when first asked for. `ensemble`, `graph`, `membership` and `objective` are refused.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> from consensus_graph import consensus
+    >>> result = consensus(da.from_array([[0, 5], [0, 5], [0, 5], [1, 7], [1, 7]], chunks=2))
+    >>> result.labels.compute(), result.clusters["size"].tolist()
+    (array([0, 0, 0, 1, 1]), [3, 2])
+    """
+
+    _source: _Source
+    _level: ConsensusResult
+    _strangers: _Strangers
+    _labels: Ints  # of the summary's atoms, in the order of the clusters' exact sizes
+    cut_from: LazyResult | None = None
+    _cuts: dict[int, LazyResult] = field(default_factory=dict)
+
+    ensemble = _in_memory_only("ensemble", "Use its agreement, composition or overlap")
+    graph = _in_memory_only("graph", "Use its overlap")
+    membership = _in_memory_only("membership", "Use its labels and confidence")
+    objective = _in_memory_only("objective", "Use its score")
+    hierarchy = _in_memory_only("hierarchy", "Use its levels and cut")
+
+    @classmethod
+    def of(cls, summary: Summary, fitted: ConsensusResult) -> LazyResult:
+        """Extend the result on a summary to all rows, in one pass."""
+        source = _Source(summary, fitted)
+        return cls._at(source, fitted, source.by_cluster)
+
+    @classmethod
+    def _at(cls, source: _Source, level: ConsensusResult, strangers: _Strangers) -> LazyResult:
+        size = source.summary.ensemble.atoms.count.astype(float)
+        np.add.at(size, strangers.placement.stand_in, strangers.size)
+        return cls(source, level, strangers, level.solution.largest_first(size).labels)
+
+    @property
+    def labels(self) -> Any:
+        """Each sample's cluster, from 0 with the largest first, or -1: a Dask array or series."""
+        return self._columns["label"]
+
+    @property
+    def confidence(self) -> Any:
+        """The share of its members' votes that each sample's cluster gets: a Dask array or series."""
+        return self._columns["confidence"]
+
+    @property
+    def method_scores(self) -> pd.Series | None:
+        """If several methods were given, the score of each on the summary."""
+        return self._level.method_scores
+
+    def to_frame(self) -> Any:
+        """The label and confidence of each sample, as a Dask data frame with the input's index."""
+        return self._source.summary.chunks.as_frame(self.labeller, RECORD)
+
+    def cut(self, n_clusters: int, *, warn: bool = True) -> LazyResult:
+        """The level with `n_clusters`, as a lazy result. The first finer one takes a pass over the rows."""
+        source, origin = self._source, self.cut_from or self
+        level = source.fitted.cut(n_clusters, warn=warn)
+        if level is source.fitted:
+            return origin
+        if n_clusters not in origin._cuts:
+            strangers = source.by_cluster if n_clusters < origin.n_clusters else source.by_leaf
+            origin._cuts[n_clusters] = replace(self._at(source, level, strangers), cut_from=origin)
+        return origin._cuts[n_clusters]
+
+    @cached_property
+    def agreement(self) -> pd.Series:
+        """The NMI with each member, on the samples that it labels."""
+        return self.against("nmi").rename("agreement")
+
+    def against(self, measure: MeasureLike) -> pd.Series:
+        """A measure between the labels and each partition, as `metrics.against` gives it in memory."""
+        refuse_function(measure := as_measure(measure))
+        summary = self._source.summary
+        values = np.empty(len(summary.chunks.names))
+        values[summary.vocabulary.columns] = measure(self._sums)
+        if summary.weightless is not None:
+            offsets = summary.weightless.offsets
+            members = replace(self._atoms, offsets=offsets, member_weight=np.ones(len(offsets) - 1))
+            values[summary.weightless.columns] = measure(sums_against(self._weightless_overlap, members))
+        return pd.Series(values, index=summary.chunks.names)
+
+    def score(self, measure: MeasureLike) -> float:
+        refuse_function(as_measure(measure))
+        return super().score(measure)
+
+    @property
+    def overlap(self) -> sparse.csr_array:
+        """The samples that each cluster (row) shares with each cluster of the partitions that have weight."""
+        return self._overlap.sorted_indices()
+
+    def predict(self, labels: Any) -> Any:
+        """Assign new label rows to the clusters, as `ConsensusResult.predict` does. Dask rows stay lazy."""
+        if not holds_chunks(labels):
+            return _predicted(self.labeller, labels)["label"].copy()
+        chunks = as_chunks(labels)
+        predict = partial(_predicted_block, self.labeller, chunks.names)
+        return chunks.lazily(predict, RECORD)["label"]
+
+    @cached_property
+    def labeller(self) -> Labeller:
+        """The function from a block of the table to its labels and confidence, which the workers run."""
+        with threads(None):
+            ballots = Ballots.of(self._atoms, self._votes)
+            united = unity(self._source.summary.ensemble.atoms, self._labels)
+            confidence = ballots.confidence(self._atoms.incidence, self._labels, united)
+        return Labeller(self._strangers.placement, self._labels.astype(np.int32), confidence, united, ballots)
+
+    @cached_property
+    def _columns(self) -> dict[str, Any]:
+        return self._source.summary.chunks.lazily(self.labeller, RECORD)
+
+    @cached_property
+    def _weightless_overlap(self) -> sparse.csr_array:
+        summary = self._source.summary
+        assert summary.weightless is not None
+        count = partial(_count_against, self.labeller, summary.weightless, self.n_clusters)
+        return summary.chunks.reduce_blocks(count, added, "Comparing")
+
+    @property
+    def _fitted(self) -> ConsensusResult:
+        return self._level
+
+    @property
+    def _atoms(self) -> Atoms:
+        return self._source.summary.atoms
+
+    @property
+    def _n_samples(self) -> int:
+        return self._source.summary.n_samples
+
+    @cached_property
+    def _cluster_of_cell(self) -> Ints:
+        return self._labels[self._strangers.placement.stand_in]
+
+    @cached_property
+    def _overlap(self) -> sparse.csr_array:
+        held = self._atoms.incidence.count(self._labels, self._level.ensemble.atoms.count.astype(float))
+        return held + indicator(self._cluster_of_cell, n_groups=self.n_clusters) @ self._strangers.overlap
+
+    @property
+    def _self_overlap(self) -> sparse.csr_array:
+        return self._overlap
+
+    @cached_property
+    def _mass(self) -> Floats:
+        held = totals(self._labels, self._level.ensemble.atoms.count.astype(float))
+        return held + totals(self._cluster_of_cell, self._strangers.size.astype(float), self.n_clusters)
+
+    @property
+    def _size(self) -> Ints:
+        return self._mass.astype(np.int64)
+
+    @property
+    def _total_confidence(self) -> Floats:
+        summary = self._source.summary
+        if summary.is_complete:
+            return totals(self._labels, self.labeller.confidence * summary.ensemble.atoms.count)
+        add_up = partial(_add_confidence, self.labeller, self.n_clusters)
+        return summary.chunks.reduce_blocks(add_up, added, "Adding up confidence")
+
+    @property
+    def _hyperedges(self) -> tuple[Ints, Floats]:
+        return np.arange(self._atoms.n_clusters), self._source.summary.vocabulary.size
+
+
+def _add_confidence(labeller: Labeller, n_clusters: int, block: Any, start: int) -> Floats:
+    records = labeller(block)
+    return totals(records["label"], records["confidence"], n_clusters)
+
+
+def _count_against(labeller: Labeller, others: Vocabulary, n_clusters: int, block: Any, start: int) -> Any:
+    rows = Incidence.from_table(others.table(block), len(others.size))
+    return rows.count(labeller(block)["label"], np.ones(len(block)), n_clusters)
+
+
+def _predicted(labeller: Labeller, rows: Any) -> np.ndarray:
+    vocabulary = labeller.placement.vocabulary
+    (codes, categories), columns = read_rows(rows, vocabulary.names)
+    columns = columns[vocabulary.columns]
+    values = [categories[at].to_numpy(object) if at >= 0 else np.empty(0) for at in columns]
+    coded = Coded(np.where(columns >= 0, codes[:, columns], -1).astype(np.int32), values)
+    return labeller.records(vocabulary.numbered(coded, -1))
+
+
+def _predicted_block(labeller: Labeller, names: pd.Index, block: Any) -> np.ndarray:
+    if not len(block):
+        return np.empty(0, RECORD)
+    is_named = isinstance(block, pd.DataFrame) or not isinstance(names, pd.RangeIndex)
+    return _predicted(labeller, pd.DataFrame(block).set_axis(names, axis=1) if is_named else block)

@@ -1,0 +1,210 @@
+"""A weighted ensemble of some distinct rows, which stands for the whole table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..hypergraph import Atoms, Hypergraph, Incidence, Weights
+from ..hypergraph.coercion import as_weights
+from ..hypergraph.hashing import distinct_rows
+from ..support.arrays import Floats, Ints, frozen, ratio, totals
+from ..support.jit import kernel
+from ..support.memory import require_memory
+from .census import NEVER, take_census
+from .chunks import CHANGED, Chunks
+from .lookup import Lookup
+from .vocabulary import Vocabulary
+
+# The rows that are drawn: this many, or for each cluster of the median member, the second.
+DRAWS, DRAWS_PER_CLUSTER = 2**17, 256
+# If the draws are mostly repeats, the rows that they miss are added, as long as those are as few as this.
+_FEW_DRAWN, _FEW_MISSED = 2**14, 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Each sample of `ensemble` is a distinct row of the partitions that have weight.
+
+    `table` holds those rows, numbered by `vocabulary` and as the ensemble's hyperedges. `weightless` is
+    the vocabulary of the other partitions. A summary that `is_complete` lacks no row.
+    """
+
+    chunks: Chunks
+    vocabulary: Vocabulary
+    weightless: Vocabulary | None
+    ensemble: Hypergraph
+    table: Ints
+    is_complete: bool
+
+    @property
+    def n_samples(self) -> int:
+        return sum(self.chunks.lengths or ())
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup.of(self.table)
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        """The rows, with every partition as a member: two that are the same here may differ elsewhere."""
+        merged, weight = self.ensemble.atoms, self.ensemble.partition_weight
+        share = (
+            weight / weight.max() / totals(merged.of_partition, weight / weight.max())[merged.of_partition]
+        )
+        apart = replace(
+            merged,
+            table=self.table,
+            offsets=self.vocabulary.offsets,
+            member_weight=merged.member_weight[merged.of_partition] * share,
+            of_partition=np.arange(len(weight)),
+            first_sample=merged.first_sample[self.ensemble.numbering.cluster],
+        )
+        return apart.with_mass(np.ones(merged.n_atoms))
+
+
+class Odds(NamedTuple):
+    """A row's chance to be drawn is `base` and the `claim` of each of its clusters."""
+
+    base: float
+    claim: Floats
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, weight: Floats, n_samples: int) -> Odds:
+        """Half of the draws are uniform. In the others, all of a member's clusters have the same claim."""
+        counts, weight = np.diff(vocabulary.offsets), weight / weight.max()
+        median = np.quantile(counts, 0.5, method="inverted_cdf", weights=weight)
+        n_draws = max(DRAWS, DRAWS_PER_CLUSTER * int(median))
+        what = f"A summary of {len(vocabulary.size):,} clusters"
+        require_memory(40 * min(n_draws, n_samples) * len(counts), what, "Use fewer or coarser members.")
+        if n_samples <= n_draws:
+            return cls(1.0, np.zeros(len(vocabulary.size)))
+        by_member = n_draws / 2 * ratio(weight / weight.sum(), counts)
+        return cls(n_draws / 2 / n_samples, np.repeat(by_member, counts) / vocabulary.size)
+
+    def chance(self, table: Ints) -> Floats:
+        return self.base + Incidence.from_table(table, len(self.claim)).dot(self.claim)
+
+
+class Rows(NamedTuple):
+    """Distinct rows, how often each occurs, and where first."""
+
+    table: Ints
+    n_rows: Ints
+    first: Ints
+
+    @classmethod
+    def merged(cls, parts: list[Rows]) -> Rows:
+        """Of rows that may repeat. Those without any label are left out."""
+        table, n_rows, first = map(np.concatenate, zip(*parts, strict=True))
+        number, distinct = distinct_rows(frozen(table))
+        count, earliest = np.zeros(len(distinct) + 1, np.int64), np.full(len(distinct) + 1, NEVER)
+        np.add.at(count, number, n_rows)
+        np.minimum.at(earliest, number, first)
+        return cls(table[distinct], count[:-1], earliest[:-1])
+
+
+class _Repeats(NamedTuple):
+    """How often each drawn row occurs and where first, and all other rows if they are few."""
+
+    n_rows: Ints
+    first: Ints
+    missed: Rows | None
+
+
+def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weights, missing: Any) -> Summary:
+    """Three passes: for the labels, to draw rows, and to count the drawn rows."""
+    weight = as_weights(partition_weight, chunks.names, "partition_weight", -1)
+    missing = () if missing is None else missing
+    census = take_census(chunks)
+    chunks, n_samples = replace(chunks, lengths=census.lengths), sum(census.lengths)
+    vocabulary = Vocabulary.of(census, chunks, np.flatnonzero(weight), missing)
+    weightless = None if weight.all() else Vocabulary.of(census, chunks, np.flatnonzero(weight == 0), missing)
+    if not len(vocabulary.size):
+        reason = "every label is missing or weightless" if n_samples else "the table has no rows"
+        raise ValueError(f"The ensemble is empty: {reason}. Check the table, missing= and the weights.")
+    weight = weight[weight > 0]
+
+    odds = Odds.of(vocabulary, weight, n_samples)
+    draw = partial(_draw, vocabulary, odds, np.unique(vocabulary.first), int(rng.integers(2**63)))
+    drawn = frozen(chunks.reduce_blocks(draw, np.concatenate, "Drawing rows"), np.int32)
+    chunks.screen(Hypergraph.from_labels(vocabulary.frame(drawn), missing=()))
+    rows, is_complete = _counted(chunks, vocabulary, drawn, n_samples)
+
+    mass = rows.n_rows.astype(float)
+    if not is_complete:
+        # A row is in the summary if any of its repeats was drawn, as the first of each cluster always is.
+        chance = np.where(np.isin(rows.first, vocabulary.first), 1, np.minimum(odds.chance(rows.table), 1))
+        mass /= 1 - (1 - chance) ** rows.n_rows
+    ensemble = Hypergraph.from_labels(vocabulary.frame(rows.table), partition_weight=weight, missing=())
+    if ensemble.n_hyperedges != len(vocabulary.size):
+        raise ValueError(CHANGED)
+    atoms = replace(ensemble.atoms, mass=frozen(mass), sample_mass=frozen(mass), sample_count=rows.n_rows)
+    ensemble = replace(ensemble, atoms=atoms, all_atoms=atoms, sample_weight=atoms.sample_mass)
+
+    table = frozen(np.where(rows.table >= 0, ensemble.labels + vocabulary.offsets[:-1].astype(np.int32), -1))
+    number = np.empty(len(vocabulary.size) + 1, np.int64)
+    number[rows.table] = table
+    vocabulary = vocabulary.renumbered(number[:-1], list(ensemble.cluster_names))
+    return Summary(chunks, vocabulary, weightless, ensemble, table, is_complete)
+
+
+def _draw(vocabulary: Vocabulary, odds: Odds, certain: Ints, seed: int, block: Any, start: int) -> Ints:
+    table = vocabulary.table(block)
+    # Each position in the table has its own number in one stream, whichever chunk it falls in.
+    luck = np.random.Generator(np.random.PCG64(seed).advance(start)).random(len(table))
+    luck[certain[slice(*np.searchsorted(certain, [start, start + len(table)]))] - start] = 0
+    return table[np.flatnonzero(luck < odds.chance(table))].astype(np.min_scalar_type(-len(odds.claim)))
+
+
+def _counted(chunks: Chunks, vocabulary: Vocabulary, drawn: Ints, n_samples: int) -> tuple[Rows, bool]:
+    """The summary's rows in the order of their first appearance, and whether they are all that there are."""
+    if len(drawn) == n_samples:
+        return Rows.merged([Rows(drawn, np.ones(n_samples, np.int64), np.arange(n_samples))]), True
+    table = drawn[distinct_rows(drawn)[1]]
+    count = partial(_count_repeats, vocabulary, Lookup.of(table), len(table) <= _FEW_DRAWN)
+    n_rows, first, missed = chunks.reduce_blocks(count, _merged_repeats, "Counting rows")
+    if not n_rows.all():
+        raise ValueError(CHANGED)
+    rows = Rows.merged([Rows(table, n_rows, first), *([] if missed is None else [missed])])
+    order = np.argsort(rows.first)
+    return Rows(*(frozen(each[order]) for each in rows)), missed is not None
+
+
+def _count_repeats(
+    vocabulary: Vocabulary, drawn: Lookup, keeps_missed: bool, block: Any, start: int
+) -> _Repeats:
+    table = vocabulary.table(block)
+    found, n_rows, first = (
+        drawn.find(table),
+        np.zeros(len(drawn.hashes), np.int64),
+        np.full(len(drawn.hashes), NEVER),
+    )
+    _count_found(found, start, n_rows, first)
+    if not keeps_missed:
+        return _Repeats(n_rows, first, None)
+    missed = np.flatnonzero(found < 0)
+    return _Repeats(n_rows, first, _if_few([Rows(table[missed], np.ones_like(missed), start + missed)]))
+
+
+def _merged_repeats(parts: list[_Repeats]) -> _Repeats:
+    n_rows, first, missed = zip(*parts, strict=True)
+    return _Repeats(reduce(np.add, n_rows), reduce(np.minimum, first), _if_few(list(missed)))
+
+
+def _if_few(parts: list[Any]) -> Rows | None:
+    if any(part is None for part in parts):
+        return None
+    rows = Rows.merged(parts)
+    return rows if len(rows.table) <= _FEW_MISSED else None
+
+
+@kernel
+def _count_found(found: Ints, start: int, n_rows: Ints, first: Ints) -> None:
+    for row in range(len(found) - 1, -1, -1):
+        if found[row] >= 0:
+            n_rows[found[row]] += 1
+            first[found[row]] = start + row

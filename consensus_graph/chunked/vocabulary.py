@@ -1,0 +1,104 @@
+"""One numbering of the labels for all chunks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..hypergraph.encoding import encode_columns
+from ..hypergraph.hashing import translated
+from ..support.arrays import Floats, Ints, frozen, spread, totals
+from .census import NEVER, Census, Coded
+from .chunks import CHANGED, Chunks
+
+_UNKNOWN = -2
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The clusters of some `columns` of a table, numbered across them as in `Atoms.table`.
+
+    `numbers` maps each column's values to their clusters, and to -1 if they mean no label. Each cluster
+    has a name in `labels`, a `size`, and the position of its `first` row.
+    """
+
+    names: pd.Index
+    columns: Ints
+    numbers: list[dict[Any, int]]
+    labels: list[pd.Index]
+    size: Floats
+    first: Ints
+
+    @classmethod
+    def of(cls, census: Census, chunks: Chunks, columns: Ints, missing: Any) -> Vocabulary:
+        """Judge the values of whole columns, as the in-memory path does."""
+        found, numbers, labels, sizes, firsts = [census.columns[at] for at in columns], [], [], [], []
+        height = max(len(each.values) for each in found)
+        read = (
+            chunks.read_labels(_as_index(each.values), each.n_rows, at)
+            for at, each in zip(columns.tolist(), found, strict=True)
+        )
+        padded = (each.take(_up_to(len(each), height), allow_fill=True) for each in read)
+        codes, categories = encode_columns(padded, chunks.names[columns].tolist(), missing)
+        offset = 0
+        for column, own, category in zip(found, codes.T, categories, strict=True):
+            own = own[: len(column.values)].astype(np.int64)
+            used = np.unique(own[own >= 0])
+            local = np.where(own >= 0, np.searchsorted(used, own), -1)
+            number = np.where(own >= 0, local + offset, -1)
+            numbers.append(dict(zip(column.values.tolist(), number.tolist(), strict=True)))
+            labels.append(category.take(used))
+            sizes.append(totals(local, column.n_rows.astype(float), len(used)))
+            first = np.full(len(used) + 1, NEVER)
+            np.minimum.at(first, local, column.first)
+            firsts.append(first[:-1])
+            offset += len(used)
+        return cls(chunks.names, columns, numbers, labels, np.concatenate(sizes), np.concatenate(firsts))
+
+    @property
+    def offsets(self) -> Ints:
+        return np.cumsum([0, *map(len, self.labels)])
+
+    def table(self, block: Any) -> Ints:
+        """The cluster in each cell of a block of the table, with -1 for none."""
+        coded = Coded.of(block, self.names, self.columns)
+        table = self.numbered(coded, _UNKNOWN)
+        if table.size and table.min() == _UNKNOWN:
+            raise ValueError(CHANGED)
+        return table
+
+    def numbered(self, coded: Coded, unknown: int) -> Ints:
+        """The same for coded rows of these columns, which may hold other labels."""
+        number: list[int] = []
+        for known, values in zip(self.numbers, coded.values, strict=True):
+            number.append(-1)
+            number.extend(map(known.get, values.tolist(), repeat(unknown)))
+        rows = np.arange(len(coded.codes))
+        return frozen(translated(coded.codes, rows, coded.slots()[1], np.array(number, np.int32)))
+
+    def frame(self, table: Ints) -> pd.DataFrame:
+        """Numbered rows with their labels again."""
+        local = np.maximum(table - self.offsets[:-1].astype(np.int32), -1)
+        columns = map(pd.Categorical.from_codes, local.T, self.labels)
+        return pd.DataFrame(dict(enumerate(columns))).set_axis(self.names[self.columns], axis=1)
+
+    def renumbered(self, number: Ints, labels: list[pd.Index]) -> Vocabulary:
+        """With each cluster's new `number`, which stays within its column."""
+        numbers = [
+            dict(zip(own, spread(number, np.fromiter(own.values(), np.int64), -1).tolist(), strict=True))
+            for own in self.numbers
+        ]
+        order = np.argsort(number)
+        return replace(self, numbers=numbers, labels=labels, size=self.size[order], first=self.first[order])
+
+
+def _as_index(values: np.ndarray) -> pd.Index:
+    return pd.Index(values, tupleize_cols=False).infer_objects()
+
+
+def _up_to(n_items: int, height: int) -> Ints:
+    return np.where(np.arange(height) < n_items, np.arange(height), -1)

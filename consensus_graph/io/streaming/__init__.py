@@ -1,0 +1,1 @@
+"""Parquet files that are larger than memory, read and written in parts."""
