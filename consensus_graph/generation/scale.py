@@ -19,7 +19,7 @@ from ..support.checks import warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
 from .blocks import Blocks
-from .chance import EVIDENT, beats_chance
+from .chance import EVIDENT, beats_chance, rewired
 
 # Resolutions serve if they have this share of the best merit.
 NEAR = 0.97
@@ -63,7 +63,9 @@ def find_resolutions(
     if not is_clear:
         trials = sorted(trials + search.run(_FAINT), key=lambda trial: trial.resolution)
     if is_clear or _is_significant(search, trials[_merit(trials).argmax()]):
-        resolutions = _resolutions(trials, n_members, search.blocks)
+        resolutions = _resolutions(
+            trials if is_clear else _discounted(trials, search), n_members, search.blocks
+        )
         if resolutions[0] < 1:
             # Down there, one run may find faint communities and the next leave the network whole.
             n_components = search.components.labels.max() + 1
@@ -92,6 +94,13 @@ def _is_significant(search: Search, best: Trial) -> bool:
             "degrees. The clusters are its connected components."
         )
     return False
+
+
+def _discounted(trials: list[Trial], search: Search) -> list[Trial]:
+    """Charge only the share of the cost that chance earns back. The whole would merge faint communities."""
+    by_chance = replace(search, adjacency=rewired(search.adjacency, search.rng)).run([1.0, 1.0])
+    share = sum(trial.fit for trial in by_chance) / max(sum(trial.cost for trial in by_chance), 1)
+    return [trial._replace(cost=(share or 1) * trial.cost) for trial in trials]
 
 
 def _resolutions(trials: list[Trial], n_members: int, blocks: Callable[[Ints], Blocks]) -> Floats:

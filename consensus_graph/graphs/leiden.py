@@ -20,8 +20,8 @@ from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import inlined, kernel
 from ..support.prefetch import prefetch
 
-# Vertices are visited in shuffled runs of this length, so that their edges are read from the cache.
-_RUN = 256
+# Vertices are visited in shuffled runs, so that the edges of a large graph are read from the cache.
+_MOST_RUNS = 4096
 # A gain below this share of a vertex's stake is rounding, and could make it move for ever.
 _ROUNDING = 1e-10
 _LINK, _SIZE = 0, 1
@@ -110,15 +110,15 @@ def _tallies(n_groups: int) -> Floats:
 def _visiting_order(chance: Floats) -> Ints:
     n_vertices = len(chance)
     order = np.empty(n_vertices, np.uint32)
-    n_runs = -(-n_vertices // _RUN)
-    runs = np.arange(n_runs)
-    for run in range(n_runs):
-        other = int(chance[run * _RUN] * (run + 1))
-        runs[run], runs[other] = runs[other], runs[run]
+    length = n_vertices // _MOST_RUNS + 1
+    starts = np.arange(0, n_vertices, length)
+    for run in range(len(starts)):
+        other = int(chance[run * length] * (run + 1))
+        starts[run], starts[other] = starts[other], starts[run]
     at = 0
-    for run in runs:
-        first, start = at, _RUN * run
-        for vertex in range(start, min(start + _RUN, n_vertices)):
+    for start in starts:
+        first = at
+        for vertex in range(start, min(start + length, n_vertices)):
             place = first + int(chance[vertex] * (at - first + 1))
             order[at] = order[place]
             order[place] = vertex

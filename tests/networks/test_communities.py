@@ -55,9 +55,17 @@ def test_a_neighbour_graph_is_not_shattered():
     assert adjusted_rand(digits, communities(network).labels) > adjusted_rand(digits, one_run(network)) - 0.03
 
 
-def test_the_karate_club_splits_as_it_did():
+def test_the_karate_clubs_communities_lie_within_its_factions():
     club = nx.karate_club_graph()
-    assert adjusted_rand([club.nodes[node]["club"] for node in club], communities(club).labels) > 0.75
+    table = pd.crosstab(communities(club).labels, np.array([club.nodes[node]["club"] for node in club]))
+    assert len(table) <= 3
+    assert table.min(axis=1).sum() <= 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_faint_communities_are_not_merged(seed):
+    graph = nx.planted_partition_graph(12, 10, 0.6, 0.06, seed=seed + 1)
+    assert adjusted_rand(np.repeat(range(12), 10), communities(graph).labels) > 0.8
 
 
 @pytest.mark.parametrize("size", [3, 4, 5])

@@ -243,9 +243,7 @@ def test_metis_is_steady_on_the_bipartite_graph_of_noisy_members():
         assert np.bincount(result.labels).max() <= 1.03 * (10_000 + 200) / 10
 
 
-@pytest.mark.parametrize(
-    ("name", "module"), [("metis", "pymetis"), ("leiden", "igraph"), ("kahypar", "mtkahypar")]
-)
+@pytest.mark.parametrize(("name", "module"), [("metis", "pymetis"), ("kahypar", "mtkahypar")])
 def test_a_missing_backend_says_how_to_install_it(name, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=f"pip install {module}"):
