@@ -10,6 +10,7 @@ from ..generation.cmeans import fit_cmeans
 from ..generation.features import check_enough_rows
 from ..hypergraph.coercion import as_weights
 from ..support.arrays import Floats, Ints
+from ..support.lazy import refuse_lazy
 from ..support.seeds import Seed, as_generator
 from .base import Clusterer
 
@@ -72,6 +73,7 @@ class FuzzyCMeans(Clusterer):
         """Find the centres. A weight counts like that many copies of its row; `y` is ignored."""
         features, weight = self._training_features(X, self.n_clusters), None
         if sample_weight is not None:
+            refuse_lazy(sample_weight)
             weight = as_weights(
                 np.asarray(sample_weight), pd.RangeIndex(features.shape[0]), "sample_weight", -1
             )

@@ -9,6 +9,7 @@ from scipy import sparse
 from ..hypergraph.coercion import is_anndata
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
+from ..support.lazy import refuse_lazy
 from ..support.memory import require_dense
 
 Features: TypeAlias = Floats | sparse.csr_array
@@ -19,6 +20,7 @@ _LARGEST = 1e100
 
 def check_features(X: Any) -> Features:
     """An array, a data frame or a sparse matrix as finite doubles, of shape (n_samples, n_features)."""
+    refuse_lazy(X)
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
     is_ready = type(X) is np.ndarray and X.dtype.kind in "fiub" and X.ndim == 2 and X.size > 0

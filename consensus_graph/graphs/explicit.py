@@ -15,6 +15,7 @@ from scipy import sparse
 from ..hypergraph import Incidence, indicator
 from ..hypergraph.coercion import as_names, as_weights, is_anndata
 from ..support.arrays import Floats, Ints
+from ..support.lazy import refuse_lazy
 from .base import WeightedGraph
 
 
@@ -59,6 +60,7 @@ def without_diagonal(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def from_adjacency(adjacency: Any, vertex_weight: ArrayLike | None, names: Any) -> ExplicitGraph:
     """Check a user's matrix: the native backends accept a faulty one, and return nonsense."""
+    refuse_lazy(adjacency)
     if is_anndata(adjacency):
         raise TypeError("Expected a network, not an AnnData. Pass adata.obsp['connectivities'].")
     if names is None and isinstance(adjacency, pd.DataFrame):

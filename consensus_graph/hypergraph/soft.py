@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..support.arrays import Floats, frozen, ratio
+from ..support.lazy import refuse_lazy
 from .coercion import NamedTable, as_names, named_items
 from .encoding import Encoded
 
@@ -40,6 +41,7 @@ def table_from_memberships(memberships: Any) -> tuple[NamedTable, tuple[Floats, 
 
 
 def _checked(item: Any, name: Hashable) -> Floats:
+    refuse_lazy(item)
     if isinstance(item, pd.DataFrame) and item.columns.has_duplicates:
         raise ValueError(f"Partition {name!r} has two clusters of the same name. Rename its columns.")
     matrix = np.array(item, dtype=float)

@@ -14,6 +14,7 @@ from ..metrics import Measure, against, pairwise
 from ..metrics.formulas import as_measure
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
+from ..support.lazy import refuse_lazy
 from ..support.parallel import parallel_map
 from ..support.seeds import Seed, as_generator, draw_seed
 
@@ -81,6 +82,7 @@ def stability(
     >>> result.stability, result.accuracy
     (1.0, 1.0)
     """
+    refuse_lazy(X)
     check_count("n_repeats", n_repeats, 2)
     if isinstance(estimator, str):
         raise TypeError(f"estimator is the name {estimator!r}. Pass an estimator or a function.")

@@ -10,6 +10,7 @@ from ...graphs.base import strongest_group
 from ...hypergraph import Hypergraph
 from ...methods import ConsensusResult
 from ...support.arrays import Floats, Ints, ratio
+from ...support.lazy import refuse_lazy
 
 
 def consensus_columns(graph: WeightedGraph, result: Any) -> dict[str, np.ndarray]:
@@ -59,6 +60,7 @@ def homes(overlap: sparse.csr_array) -> tuple[Ints, Floats]:
 
 
 def _plain_labels(labels: Any, n_vertices: int, n_samples: int) -> Ints:
+    refuse_lazy(labels)
     values = np.asarray(labels)
     is_whole = values.dtype.kind in "iu"
     is_by_sample = is_whole and values.shape == (n_samples,) and 0 <= values.max() < n_samples

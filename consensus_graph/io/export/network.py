@@ -15,6 +15,7 @@ from ...graphs.agreement import AgreementGraph
 from ...methods import ConsensusResult
 from ...support.arrays import Floats
 from ...support.checks import check_count, check_limit, check_positive
+from ...support.lazy import refuse_lazy
 from ...support.memory import TooLargeError
 from ...support.seeds import Seed, as_generator
 from ...support.threads import threads
@@ -167,6 +168,7 @@ def _representatives(graph: WeightedGraph, shown: WeightedGraph) -> Any:
 
 
 def _given_positions(positions: ArrayLike, n_vertices: int) -> Floats:
+    refuse_lazy(positions)
     points = np.asarray(positions, dtype=float)
     if points.shape != (n_vertices, 2) or not np.isfinite(points).all():
         raise ValueError(

@@ -62,6 +62,12 @@ class Stack:
     def headings(self) -> list[str]:
         return [self.files[0].heading(column) or str(at) for at, column in enumerate(self.columns, 1)]
 
+    @property
+    def ids_count_rows(self) -> bool:
+        """Whether the ids are only the index that pandas or Dask gives to a table without any."""
+        assert self.ids is not None
+        return is_row_number(self.files[0].heading(self.ids), typed_column(self.head(self.ids).to_pandas()))
+
     @cached_property
     def starts(self) -> list[int]:
         """Where each file begins, and at last the number of rows."""
@@ -127,17 +133,14 @@ def _are_parts(first: Stack, second: Stack) -> bool:
     """Whether two tables with the same columns hold other samples, or other runs on the same samples."""
     if first.ids is not None and second.ids is not None:
         some = _as_text(first.head(first.ids))
-        return not any(pc.any(pc.is_in(_as_text(batch), some)).as_py() for batch in second.id_batches())
+        if not any(pc.any(pc.is_in(_as_text(batch), some)).as_py() for batch in second.id_batches()):
+            return True
+        if not first.ids_count_rows:
+            return False
     if first.starts[-1] != second.starts[-1]:
         return True
-    heads = (
-        [typed_column(stack.head(name).to_pandas()).coded[0] for stack in (first, second)]
-        for name in first.columns[:5]
-    )
-    if (
-        not np.median([adjusted_rand(*(each[: min(map(len, pair))] for each in pair)) for pair in heads])
-        > _ALIKE
-    ):
+    likeness = [_likeness(first.head(name), second.head(name)) for name in first.columns[:5]]
+    if not np.median(likeness) > _ALIKE:
         return True
     if len(first.columns) > 1:
         raise ValueError(
@@ -145,6 +148,12 @@ def _are_parts(first: Stack, second: Stack) -> bool:
             "table or runs on the same samples. Name their folder for the first, or give them ids."
         )
     return False
+
+
+def _likeness(*heads: pa.ChunkedArray) -> float:
+    """The adjusted Rand index. A sorted table may begin with a single cluster, which shows nothing."""
+    a, b = (typed_column(head[: min(map(len, heads))].to_pandas()).coded[0] for head in heads)
+    return adjusted_rand(a, b) if np.ptp(a) and np.ptp(b) else 0.0
 
 
 def _find_ids(files: list[File], columns: list[str], options: ReadOptions) -> tuple[str | None, list[str]]:

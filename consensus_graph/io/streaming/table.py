@@ -53,7 +53,7 @@ class Part:
             yield pd.DataFrame(dict(enumerate(columns)), copy=False)
 
     def id_blocks(self, start: int) -> Iterator[Any]:
-        """The ids of each block, or else its rows' numbers in the table, in which the part begins at `start`."""
+        """The ids of each block, or else its row numbers, counted from `start`."""
         if self.ids is not None:
             return (table[self.ids.columns[0]] for table in self._tables(self.ids))
         borders = [*range(start, start + self.n_rows, self._block_rows), start + self.n_rows]
