@@ -47,24 +47,24 @@ class Blocks:
     def modularity(self) -> float:
         return float(self.inside.sum() - self.expected.sum())
 
-    def fit(self, components: Blocks) -> float:
-        """The log-likelihood gained by a density for each community, and one for the rest of a component."""
+    def fit(self, components: Blocks) -> Floats:
+        """Each component's gain in log-likelihood from a density for each community and one for the rest."""
         home, share = by_group(self.labels, components.labels), components.inside
         expected = ratio(self.expected, share[home])
         inside_all, expected_all = totals(home, self.inside), totals(home, expected)
         gain = rel_entr(*(np.maximum(share - each, _ROUNDING) for each in (inside_all, expected_all)))
         gain += totals(home, rel_entr(self.inside, expected))
         # Groups that avoid themselves explain a network too, but are no communities.
-        return float(self.n_edges * gain[inside_all > expected_all + _ROUNDING].sum())
+        return self.n_edges * gain * (inside_all > expected_all + _ROUNDING)
 
-    def cost(self, components: Blocks) -> float:
+    def cost(self, components: Blocks) -> Floats:
         """The nats that it takes to tell the sizes, members and densities of each component's communities."""
         home = by_group(self.labels, components.labels)
         n, k = np.bincount(components.labels), np.bincount(home)
         sizes = gammaln(n) - gammaln(k) - gammaln(n - k + 1)
         members = gammaln(n + 1) - gammaln(k + 1) - totals(home, gammaln(np.bincount(self.labels) + 1))
         densities = totals(home, np.log1p(self.n_edges * self.inside) / 2)
-        return float((sizes + members + densities)[k > 1].sum())
+        return (sizes + members + densities) * (k > 1)
 
     @property
     def resolution(self) -> float:

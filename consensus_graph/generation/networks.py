@@ -65,8 +65,10 @@ def is_network(X: Any, bases: list[Any]) -> bool:
                 f"matrix. For features, pass a clusterer or one of: {', '.join(BUILT_IN)}."
             )
         return True
-    if not (is_square and sparse.issparse(X) and bases == ["auto"]):
+    if not (is_square and bases == ["auto"]):
         return False
+    if not sparse.issparse(X):
+        return _is_dense_adjacency(np.asarray(X))
     if not is_symmetric(sparse.csr_array(X, dtype=float)):
         raise ValueError(
             "A square sparse matrix that is not symmetric could be a directed network or features. "
@@ -83,6 +85,13 @@ def plain_network(graph: WeightedGraph) -> ExplicitGraph:
 def worthwhile_threads(graph: WeightedGraph, n_jobs: int | None) -> int | None:
     """One thread for a network whose runs would all end before a pool has started."""
     return 1 if graph.count_edges(_FEW_EDGES) <= _FEW_EDGES else n_jobs
+
+
+def _is_dense_adjacency(table: np.ndarray) -> bool:
+    """Distances and correlations are symmetric too, but are not mostly zero."""
+    if table.dtype.kind not in "fiub" or 2 * np.count_nonzero(table) > table.size or table.min() < 0:
+        return False
+    return not table.diagonal().all() and np.array_equal(table, table.T)
 
 
 def _is_partitioner(base: Any) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..graphs import WeightedGraph
-from ..graphs.networks import as_network, node_names, without_loops
+from ..graphs import ExplicitGraph, WeightedGraph
+from ..graphs.networks import as_network, node_names, tempered, without_loops
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
 from ..support.checks import as_counts, check_choice, check_count, warn
@@ -18,7 +18,7 @@ from . import defaults
 from .bases import Base, as_base
 from .features import Features, check_enough_rows, check_features, sample_names
 from .members import Member, MemberError, Recipe, make_member
-from .networks import as_network_base, is_network, plain_network, worthwhile_threads
+from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
 from .scale import find_resolutions
 from .views import Sampling, View, fit_projection
@@ -103,7 +103,7 @@ class Plan:
         seeds = [draw_seed(rng) for _ in range(self._count_members(data))]
         shared, sampling, is_compiled = View(), self.sampling, self.is_compiled
         if isinstance(data, WeightedGraph):
-            data = plain_network(data) if self._is_auto else data
+            data = ExplicitGraph(data.vertex_weight, tempered(without_loops(data))) if self._is_auto else data
             bases, choices = self._for_network(data, rng, n_jobs)
             is_compiled = all(getattr(base, "is_compiled", False) for base in bases)
             n_jobs = worthwhile_threads(data, n_jobs) if is_compiled else n_jobs
@@ -121,6 +121,8 @@ class Plan:
             make_member, recipes, data, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
         )
         members = _survivors(outcomes)
+        if isinstance(data, WeightedGraph):
+            members = [replace(each, provenance=each.provenance | {"input": "network"}) for each in members]
         if shared.projection is not None:
             reduced = {"projection": "pca", "n_dimensions": data.shape[1]}
             members = [replace(member, provenance=member.provenance | reduced) for member in members]

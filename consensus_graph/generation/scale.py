@@ -25,8 +25,10 @@ from .chance import EVIDENT, beats_chance, rewired
 NEAR = 0.97
 # Runs at two resolutions have found the same communities if their ARI is this.
 SAME = 0.98
-# A run that explains this many times its cost needs no test. A random tree explains about its cost.
+# Communities that explain this many times their cost need no test. A random tree's explain about their cost.
 CLEAR = 1.2
+# They must do so by these nats, since a single heavy edge can earn a few dozen.
+MARGIN = 100.0
 # From this crowding on, communities are arbitrary parts of a continuum.
 CROWDED = 2.0
 # The resolutions for a continuum, which has no scale of its own: modularity's, and somewhat below.
@@ -42,13 +44,17 @@ _NO_RESOLUTION = 1e-12
 
 
 class Trial(NamedTuple):
-    """One Leiden run, and what it explains and costs beyond the connected components."""
+    """One Leiden run, and what it explains and costs in each connected component."""
 
     resolution: float
     labels: Ints
-    fit: float
-    cost: float
+    fit: Floats
+    cost: Floats
     next_resolution: float
+
+    @property
+    def is_clear(self) -> bool:
+        return (self.fit - CLEAR * self.cost).clip(0).sum() > MARGIN
 
 
 def find_resolutions(
@@ -59,13 +65,12 @@ def find_resolutions(
         return [1.0] * n_members
     search = Search(adjacency, rng, n_jobs)
     trials = search.climb()
-    is_clear = any(trial.fit > CLEAR * trial.cost for trial in trials)
+    is_clear = any(trial.is_clear for trial in trials)
     if not is_clear:
         trials = sorted(trials + search.run(_FAINT), key=lambda trial: trial.resolution)
-    if is_clear or _is_significant(search, trials[_merit(trials).argmax()]):
-        resolutions = _resolutions(
-            trials if is_clear else _discounted(trials, search), n_members, search.blocks
-        )
+    if is_clear or _is_significant(search, trials[_merit(trials, is_clear).argmax()]):
+        merit = _merit(trials if is_clear else _discounted(trials, search), is_clear)
+        resolutions = _resolutions(trials, merit, n_members, search.blocks)
         if resolutions[0] < 1:
             # Down there, one run may find faint communities and the next leave the network whole.
             n_components = search.components.labels.max() + 1
@@ -84,7 +89,7 @@ def _is_significant(search: Search, best: Trial) -> bool:
     is_divided = test(search.adjacency)
     if (
         is_divided
-        and best.fit > 0
+        and best.fit.any()
         and (not search.components.labels.any() or test(search.largest_component()))
     ):
         return True
@@ -99,13 +104,15 @@ def _is_significant(search: Search, best: Trial) -> bool:
 def _discounted(trials: list[Trial], search: Search) -> list[Trial]:
     """Charge only the share of the cost that chance earns back. The whole would merge faint communities."""
     by_chance = replace(search, adjacency=rewired(search.adjacency, search.rng)).run([1.0, 1.0])
-    share = sum(trial.fit for trial in by_chance) / max(sum(trial.cost for trial in by_chance), 1)
-    return [trial._replace(cost=(share or 1) * trial.cost) for trial in trials]
+    fit, cost = _totals(by_chance).sum(axis=1)
+    return [trial._replace(cost=(fit / cost if fit else 1) * trial.cost) for trial in trials]
 
 
-def _resolutions(trials: list[Trial], n_members: int, blocks: Callable[[Ints], Blocks]) -> Floats:
+def _resolutions(
+    trials: list[Trial], merit: Floats, n_members: int, blocks: Callable[[Ints], Blocks]
+) -> Floats:
     """Spread over those near the best, unless the communities there are parts of a continuum."""
-    merit, tried = _merit(trials), np.log([trial.resolution for trial in trials])
+    tried = np.log([trial.resolution for trial in trials])
     grid = np.union1d(tried, np.linspace(tried[0], tried[-1], 200))
     span = grid[np.interp(grid, tried, merit) >= NEAR * merit.max()]
     if blocks(trials[merit.argmax()].labels).crowding() > CROWDED:
@@ -117,10 +124,19 @@ def _resolutions(trials: list[Trial], n_members: int, blocks: Callable[[Ints], B
     return np.exp(np.quantile(span, (np.arange(n_members) + 0.5) / n_members))
 
 
-def _merit(trials: list[Trial]) -> Floats:
-    """The nats saved or, where no run saves any, the share of its cost that a run earns."""
-    fit, cost = np.array([(trial.fit, trial.cost) for trial in trials]).T
+def _merit(trials: list[Trial], is_clear: bool) -> Floats:
+    """The nats saved or, where no run saves any, the share of its cost that a run earns.
+
+    Beside clear communities, components that lose do not count, or a large random one would set the scale.
+    """
+    if is_clear:
+        return np.array([(trial.fit - trial.cost).clip(0).sum() for trial in trials])
+    fit, cost = _totals(trials)
     return fit - cost if (fit > cost).any() else fit / np.maximum(cost, 1)
+
+
+def _totals(trials: list[Trial]) -> Floats:
+    return np.array([(trial.fit.sum(), trial.cost.sum()) for trial in trials]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +170,7 @@ class Search:
         resolution = _LOWEST
         while len(trials) < _MOST_TRIALS:
             trials += self.run([resolution, _STEP * resolution])
-            merit = _merit(trials)
+            merit = _merit(trials, any(trial.is_clear for trial in trials))
             is_shattered = trials[-1].labels.max() + 1 == len(self.links.size)
             if is_shattered or (resolution >= 2 and merit[-2:].max() < merit.max()):
                 break
@@ -183,6 +199,6 @@ def _trial(task: tuple[float, int], components: Blocks) -> Trial:
     (resolution, seed), links = task, components.network
     labels = leiden(links, resolution / links.size.sum(), np.random.default_rng(seed))
     found = replace(components, labels=labels)
-    if (fit := found.fit(components)) <= 0:
-        return Trial(resolution, labels, 0.0, 0.0, 0.0)
+    if (fit := found.fit(components)).sum() <= 0:
+        return Trial(resolution, labels, np.zeros(1), np.zeros(1), 0.0)
     return Trial(resolution, labels, fit, found.cost(components), found.resolution)

@@ -37,6 +37,8 @@ class Links(NamedTuple):
 
     @classmethod
     def of(cls, adjacency: sparse.csr_array, size: Floats) -> Links:
+        # SciPy sorts a matrix in place when it likes, which would part shared weights from their edges.
+        adjacency = adjacency if adjacency.has_sorted_indices else adjacency.sorted_indices()
         rows = frozen(adjacency.indptr, np.uint64), frozen(adjacency.indices, np.uint32)
         return cls(*rows, frozen(adjacency.data, float), frozen(size, float))
 

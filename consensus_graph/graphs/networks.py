@@ -124,6 +124,20 @@ def without_loops(graph: WeightedGraph) -> sparse.csr_array:
     return adjacency if is_clean else without_diagonal(adjacency.copy())
 
 
+def tempered(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """The weights over the largest, with no edge so heavy that it is nearly all the evidence there is.
+
+    An edge weighs at most what all others do at one of its ends, or else what a typical node has.
+    """
+    if not adjacency.nnz or (adjacency.data == 1).all():
+        return adjacency
+    weight, indptr, neighbours = adjacency.data / adjacency.data.max(), adjacency.indptr, adjacency.indices
+    degree = sparse.csr_array((weight, neighbours, indptr), adjacency.shape) @ np.ones(len(indptr) - 1)
+    others = np.maximum(np.repeat(degree, np.diff(indptr)), degree[neighbours]) - weight
+    weight = np.minimum(weight, np.maximum(others, np.median(degree[degree > 0])))
+    return sparse.csr_array((weight, neighbours, indptr), adjacency.shape)
+
+
 def two_core(adjacency: sparse.csr_array) -> np.ndarray:
     """Whether each vertex is left once those with fewer than two neighbours are removed, again and again."""
     return _peel(frozen(adjacency.indptr, np.int64), frozen(adjacency.indices, np.int32)) > 1

@@ -13,6 +13,7 @@ from ..graphs.agglomeration import agglomerate
 from ..graphs.agreement import at_rows, edge_agreement, only_edges, with_weights
 from ..graphs.base import strongest_group
 from ..graphs.leiden import Links
+from ..graphs.networks import tempered
 from ..hypergraph import Atoms, Hypergraph, indicator
 from ..support.arrays import Floats, Ints, by_group, frozen, totals
 from ..support.checks import warn
@@ -31,7 +32,9 @@ def choose_for(ensemble: Hypergraph, rng: np.random.Generator) -> Choice:
         return choice
     labels, nodes = ensemble.atoms.to_samples(choice.labels(choice.n_clusters)), ensemble.atoms.unmerged()
     edges = Edges.between(nodes, ensemble.network)
-    return Communities(nodes, choice.survey, edges.communities(labels[nodes.sample]), ensemble.network, edges)
+    natural = edges.communities(labels[nodes.sample])
+    is_aligned = all(record.get("input") == "network" for record in ensemble.provenance)
+    return Communities(nodes, choice.survey, natural, ensemble.network, edges, is_aligned)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,7 @@ class Edges:
 
     @classmethod
     def between(cls, atoms: Atoms, network: sparse.csr_array) -> Edges:
-        agreement = edge_agreement(atoms, network)
+        agreement, network = edge_agreement(atoms, network), tempered(network)
         if atoms.n_atoms < network.shape[0]:
             is_kept = with_weights(network, np.arange(1.0, network.nnz + 1))[atoms.sample][:, atoms.sample]
             entries = is_kept.data.astype(np.int64) - 1
@@ -103,17 +106,21 @@ class Edges:
 
 @dataclass(frozen=True, eq=False)
 class Communities(Choice):
-    """A `Choice` whose atoms are the nodes of the `network` that any member labels."""
+    """A `Choice` whose atoms are the nodes of the `network` that any member labels.
+
+    It `is_aligned` if the members were made from a network, so that their rows cannot be out of order.
+    """
 
     network: sparse.csr_array
     edges: Edges
+    is_aligned: bool
 
     def warn_if_unrelated(self) -> None:
         super().warn_if_unrelated()
         atoms, agreement = self.atoms, self.edges.agreement
         by_chance = np.square(atoms.cluster_size / atoms.mass.sum()) @ atoms.cluster_weight / atoms.n_members
         on_edges = np.average(agreement, weights=self.edges.network.data) if len(agreement) else 1.0
-        if on_edges - by_chance < SLACK * (1 - by_chance) - 1e-9:
+        if not self.is_aligned and on_edges - by_chance < SLACK * (1 - by_chance) - 1e-9:
             warn(
                 "The members join the ends of the network's edges hardly more often than any two samples. "
                 "Check that the rows are the network's nodes, and name them if their order differs."

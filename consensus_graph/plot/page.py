@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .. import metrics
+from ..graphs.agreement import at_rows
 from ..graphs.networks import is_graph
 from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
@@ -120,11 +121,18 @@ def _facts(result: ConsensusResult, truth: Any) -> dict[str, str]:
     return facts
 
 
+def _is_undivided(result: ConsensusResult) -> bool:
+    if (network := result.ensemble.network) is None:
+        return False
+    return np.array_equal(result.labels[network.indices], at_rows(network, result.labels))
+
+
 def _settings(result: ConsensusResult) -> str:
     parts = [
         f"Method: {result.method}.",
         result.partitioner and f"Partitioner: {result.partitioner}.",
         result.k_scores is not None and "The number of clusters was chosen from the data.",
+        _is_undivided(result) and "No communities were found within the network's connected components.",
         result.coarsening and f"Coarsened from {result.coarsening}.",
     ]
     return " ".join(part for part in parts if isinstance(part, str))

@@ -1,4 +1,4 @@
-"""Communities beside ECG and FastEnsemble: ``python -m tests.benchmarks.networks peers FOLDER``, or ``scale``.
+"""Beside ECG and FastEnsemble: ``python -m tests.benchmarks.networks peers FOLDER``, or ``scale``.
 
 FOLDER holds networks/NAME_edges.csv and networks/NAME_truth.csv, with nodes numbered from 0.
 The peers are the packages partition-igraph and fast-ensemble-clustering.

@@ -38,7 +38,7 @@ class Network:
     edges : DataFrame
         `source` and `target`, which are rows of `nodes`, and `weight`. Between atoms, `weight` is
         summed over their pairs of samples, and `similarity` is that of one pair. On a network,
-        `weight` is the members' agreement, and `network_weight` the network's own, if it has any.
+        `weight` is the members' agreement, and `network_weight` the network's own.
     vertex_weight : array
         The mass of each node, as a partitioner sees it.
     """
@@ -113,7 +113,7 @@ def graph_tables(
     table = pd.DataFrame({"source": edges.row, "target": edges.col, "weight": edges.data})
     if shown.origin is not None and shown.origin.rows == "atoms":
         table["similarity"] = per_pair(edges, shown).data
-    if isinstance(shown, AgreementGraph) and (shown.network.data != 1).any() and edges.nnz:
+    if isinstance(shown, AgreementGraph) and edges.nnz:
         table.insert(2, "network_weight", shown.network[edges.row, edges.col])
     return Network(nodes, table, shown.vertex_weight)
 

@@ -1,5 +1,8 @@
 """Which columns of a table hold an edge's ends and its weight, if it is an edge list at all."""
 
+from functools import partial
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -26,6 +29,7 @@ def choose_ends(sheet: Sheet, options: NetworkOptions) -> tuple[int, int]:
         return named
     first, second, *rest = [at for at in range(len(sheet.names)) if at >= _has_row_names(sheet)]
     if fault := _other_table(sheet, first, second, rest):
+        first, second = max(combinations([first, second, *rest[:_FEW]], 2), key=partial(_n_shared, sheet))
         raise ValueError(
             f"{fault} If each {sheet.unit} is an edge, name the columns of its two nodes, as in "
             f"ends={(sheet.names[first], sheet.names[second])!r}."
@@ -54,6 +58,11 @@ def choose_weight(sheet: Sheet, ends: tuple[int, int], options: NetworkOptions) 
         f"Column {name!r} {doubt} weights, which are larger the closer two nodes are. Name the weights, "
         f"as in weight={name!r}, or pass weight=False for none."
     )
+
+
+def _n_shared(sheet: Sheet, pair: tuple[int, int]) -> int:
+    first, second = (set(sheet.columns[at].head.coded[1]) for at in pair)
+    return len(first & second)
 
 
 def _has_row_names(sheet: Sheet) -> bool:
@@ -117,7 +126,9 @@ def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str 
     # The third column holds nodes in "a binds b", and behind a time or a row number.
     thirds = set(third.head.coded[1])
     shared = len(thirds & (targets if third.is_numeric else sources | targets))
-    has_nodes = is_two_sided and shared > max(0.3 * len(thirds), _FEW / 2 * third.is_numeric)
+    has_nodes = shared > max(0.3 * len(thirds), _FEW / 2 * third.is_numeric)
+    # Times may by chance be the numbers of some nodes too.
+    has_nodes &= is_two_sided or (third.is_numeric and 2 * shared > len(targets) > 2 * len(sources & targets))
     is_counted = has_ids and n_rows >= _FEW and first_row_number(source.head.texts()) is not None
     is_counted = is_counted and target.variety < 1 and not third.has_fractions
     if has_nodes or is_counted or not all(_holds_times(sheet.columns[at]) for at in rest[1:]):

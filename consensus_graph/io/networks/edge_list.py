@@ -32,11 +32,13 @@ def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None
         refuse_options(options, ["decimal"], "a network without weights")
     weight = None if position is None else _weights(sheet, position, options.get("decimal"))
     unused = [name for at, name in enumerate(sheet.names) if name and at not in (*ends, position)]
+    n_loops = np.count_nonzero(pairs[:, 0] == pairs[:, 1])
     layout = [
         *sheet.layout,
         *["nodes from the .nodes.csv file beside it"] * (nodes is not None),
         "unweighted" if position is None else f"weights from column {sheet.names[position]!r}",
         *[f"{listed(unused, 4)} not used"] * bool(unused),
+        *[f"{n_loops:,} with the same node at both ends"] * bool(n_loops),
     ]
     graph = from_edges(pairs[:, 0], pairs[:, 1], weight, names)
     return Found(graph, pd.DataFrame(index=names) if nodes is None else nodes, layout)
@@ -49,8 +51,8 @@ def _numbered_nodes(sheet: Sheet, ends: tuple[int, int]) -> tuple[Ints, pd.Index
         sides = zip(("left", "right"), columns, strict=True)
         columns = [Column(pc.binary_join_element_wise(side, each.cells, "_")) for side, each in sides]
     codes, texts = stacked(columns).encode()
-    # A matrix of floats spells node 1 as 1.0 or 1.000e+00, sometimes in one column only.
-    if pc.any(pc.match_substring_regex(texts, r"^\d+\.(0+|\d+e\+\d+)$")).as_py():
+    # A matrix of floats spells node 1 as 1.0 or 1.000e+00, sometimes in one column only. R has 1e+05.
+    if pc.any(pc.match_substring_regex(texts, r"^\d+(\.0+|(\.\d+)?e\+\d+)$")).as_py():
         numbers = list(map(as_label, texts.to_pylist()))
         if all(isinstance(number, int) for number in numbers):
             merged, texts = Column.of(map(str, numbers)).encode()

@@ -18,6 +18,7 @@ _OTHER_ENDS = re.compile(
 )
 # The first of these that any heading fits gives the weights.
 _WEIGHTS = [
+    re.compile("network weight"),
     re.compile("(edge )?weights?|combined score"),
     re.compile(r"w|wt|x|n|value|(.+ )?(weight|score|count|strength|similarity|freq|frequency)s?"),
 ]

@@ -138,6 +138,7 @@ def _replaced(text: bytes, pattern: bytes, replacement: bytes) -> bytes:
 
 def _attributes_as_weights(text: bytes) -> bytes:
     """Put its weight in the place of each dictionary that networkx writes behind an edge."""
+    text = text.replace(b"'Weight': ", b"'weight': ")
     if b"'weight': " not in text:
         return _replaced(text, rb"[ \t,;|]\{.*\}", b"")
     text = _replaced(text, rb"\{(?:.*?, )??'weight': (?:np\.\w+\()?", b"")

@@ -33,7 +33,9 @@ def read_graphml(data: bytes, options: NetworkOptions) -> Found:
     nodes = [{**graph.graph["node_default"], **own, "id": node} for node, own in graph.nodes(data=True)]
     edges = [{**graph.graph["edge_default"], **own} for *_, own in graph.edges(data=True)]
     ends = [(position[source], position[target]) for source, target in graph.edges()]
-    return _found(pd.DataFrame(nodes, dtype=object), pd.DataFrame(edges), ends, options, ["weight"])
+    return _found(
+        pd.DataFrame(nodes, dtype=object), pd.DataFrame(edges), ends, options, ["network_weight", "weight"]
+    )
 
 
 def read_gml(text: bytes, options: NetworkOptions) -> Found:
