@@ -20,7 +20,7 @@ from .running import compute
 T = TypeVar("T")
 
 # The cells that are worked on at once, whatever the size of a chunk.
-BLOCK_CELLS = 2**21
+BLOCK_CELLS = 2**22
 _FAN_IN = 8
 
 CHANGED = (

@@ -77,9 +77,7 @@ class Collection(Chunks):
         if _is_frame(self.table):
             frame = pd.DataFrame(meta, index=self.table._meta.index)
             return self.table.map_partitions(_label_chunk, rule, meta=frame, enforce_metadata=False)
-        return da.blockwise(
-            *(_label_chunk, "i", self.table, "ij", rule, None), concatenate=True, meta=meta, dtype=dtype
-        )
+        return da.blockwise(_label_chunk, "i", self.table, "ij", rule, None, meta=meta, dtype=dtype)
 
 
 @dataclass(frozen=True)
@@ -90,6 +88,8 @@ class _Rule:
 
 
 def _label_chunk(chunk: Any, rule: _Rule) -> Any:
+    # Of an array, Dask passes a list with the one chunk that holds all columns.
+    chunk = chunk[0] if isinstance(chunk, list) else chunk
     records = np.concatenate([on_one_core(rule.function, block) for block in blocks_of(chunk)])
     return pd.DataFrame(records, index=chunk.index) if isinstance(chunk, pd.DataFrame) else records
 

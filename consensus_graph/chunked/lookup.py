@@ -7,30 +7,33 @@ from functools import cached_property
 
 import numpy as np
 
-from ..hypergraph.hashing import row_hashes
 from ..support.arrays import Ints, frozen
 from ..support.jit import kernel
+from .vocabulary import Block
 
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
     """Distinct rows, known by their 64-bit hashes alone, so that the workers need not be sent the rows.
 
-    Among 10¹⁰ distinct rows, the chance that any is mistaken for one of 10⁵ is under 10⁻⁴.
+    A row's hash is the sum of a random key for each of its clusters. Among 10¹⁰ distinct rows, the chance
+    that any is mistaken for one of 10⁵ is under 10⁻⁴.
     """
 
+    keys: Ints
     hashes: Ints
 
     @classmethod
-    def of(cls, table: Ints) -> Lookup:
-        return cls(row_hashes(frozen(table, np.int32)))
+    def of(cls, table: Ints, n_clusters: int) -> Lookup:
+        keys = np.random.default_rng(0).integers(2**64, size=n_clusters, dtype=np.uint64)
+        return cls(keys, Block.of(table).sums(keys))
 
-    def find(self, table: Ints) -> Ints:
+    def find(self, block: Block) -> Ints:
         """Each row's position among the known ones, or -1."""
-        return _find(frozen(self.hashes), self._slots, row_hashes(table))
+        return _find(frozen(self.hashes), self._slots, block.sums(self.keys))
 
-    def __reduce__(self) -> tuple[type, tuple[Ints]]:
-        return type(self), (self.hashes,)
+    def __reduce__(self) -> tuple[type, tuple[Ints, Ints]]:
+        return type(self), (self.keys, self.hashes)
 
     @cached_property
     def _slots(self) -> Ints:
@@ -51,7 +54,7 @@ def _fill(hashes: Ints, slots: Ints) -> Ints:
 
 @kernel
 def _find(known: Ints, slots: Ints, hashes: Ints) -> Ints:
-    mask, found = np.uint64(len(slots) - 1), np.empty(len(hashes), np.int64)
+    mask, found = np.uint64(len(slots) - 1), np.empty(len(hashes), np.int32)
     # A loop without branches first, in which the processor fetches many slots at a time.
     for row in range(len(hashes)):
         found[row] = slots[(hashes[row] >> np.uint64(32)) & mask]

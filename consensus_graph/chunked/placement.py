@@ -15,7 +15,7 @@ from ..methods.confidence import Ballots
 from ..support.arrays import Floats, Ints, frozen, spread
 from .lookup import Lookup
 from .summary import Summary
-from .vocabulary import Vocabulary
+from .vocabulary import Block, Vocabulary
 
 RECORD = np.dtype([("label", np.int64), ("confidence", np.float64)])
 
@@ -29,12 +29,24 @@ class Placed(NamedTuple):
     cell: Ints
 
 
+@dataclass(frozen=True, eq=False)
+class _Steady(Incidence):
+    """The loops of `best` round differently, so the summary chooses between them, and not each block."""
+
+    typical: Ints
+
+    @property
+    def typical_columns(self) -> Ints:
+        return self.typical
+
+
 class _Related(NamedTuple):
     """The members that the survey kept: their `columns`, and how their clusters' numbers `shift`."""
 
     columns: Ints
     shift: Ints
     n_clusters: int
+    typical: Ints
 
     @classmethod
     def of(cls, summary: Summary, survey: Survey) -> _Related:
@@ -44,13 +56,16 @@ class _Related(NamedTuple):
         members, columns = np.unique(member, return_index=True)
         columns = columns[members >= 0]
         shift = survey.atoms.offsets[:-1] - summary.vocabulary.offsets[columns]
-        return cls(columns, shift.astype(np.int32), survey.atoms.n_clusters)
+        typical = survey.atoms.incidence.typical_columns.copy()
+        return cls(columns, shift.astype(np.int32), survey.atoms.n_clusters, typical)
 
-    def rows(self, table: Ints) -> Incidence:
-        own = table[:, self.columns]
-        return Incidence.from_table(
-            frozen(np.where(own >= 0, own + self.shift, -1), np.int32), self.n_clusters
-        )
+    def rows(self, table: Ints, rows: Incidence) -> Incidence:
+        """Their part of some rows, which are given in both forms."""
+        if len(self.columns) < table.shape[1]:
+            own = table[:, self.columns]
+            own = frozen(np.where(own >= 0, own + self.shift, -1), np.int32)
+            rows = Incidence.from_table(own, self.n_clusters)
+        return _Steady(rows.rows, rows.n_columns, self.typical)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,24 +108,23 @@ class Placement:
             fallback=fallback,
         )
 
-    def place(self, table: Ints) -> Placed:
-        """Place rows that the vocabulary has numbered."""
-        atom, n_clusters = self.lookup.find(table), len(self.vocabulary.size)
+    def place(self, block: Block) -> Placed:
+        atom, n_clusters = self.lookup.find(block), len(self.vocabulary.size)
         strangers = np.flatnonzero(atom < 0)
-        table = frozen(table.take(strangers, axis=0))
+        table = block.table(strangers)
         rows = Incidence.from_table(table, n_clusters)
         if not (has_label := rows.row_lengths > 0).all():
             strangers, table = strangers[has_label], frozen(table[has_label])
             rows = Incidence.from_table(table, n_clusters)
         if not len(strangers):
             return Placed(atom, strangers, rows, strangers)
-        cell = self._cells(rows if len(self.related.columns) == table.shape[1] else self.related.rows(table))
+        cell = self._cells(self.related.rows(table, rows))
         atom[strangers] = self.stand_in[cell]
         return Placed(atom, strangers, rows, cell)
 
     def count(self, block: Any, start: int) -> tuple[sparse.csr_array, Ints]:
         """The strangers of a block: how many each cell shares with each hyperedge, and how many it has."""
-        _, strangers, rows, cell = self.place(self.vocabulary.table(block))
+        _, strangers, rows, cell = self.place(self.vocabulary.read(block))
         n_cells = len(self.cells)
         return rows.count(cell, np.ones(len(strangers)), n_cells), np.bincount(cell, minlength=n_cells)
 
@@ -135,15 +149,15 @@ class Labeller:
     ballots: Ballots
 
     def __call__(self, block: Any) -> np.ndarray:
-        return self.records(self.placement.vocabulary.table(block))
+        return self.records(self.placement.vocabulary.read(block))
 
-    def records(self, table: Ints) -> np.ndarray:
+    def records(self, block: Block) -> np.ndarray:
         """The label and confidence of rows that the vocabulary has numbered."""
-        atom, strangers, rows, _ = self.placement.place(table)
+        atom, strangers, rows, _ = self.placement.place(block)
         labels, confidence = spread(self.labels, atom, -1), spread(self.confidence, atom, 0)
         if len(strangers):
             unity = self.unity[atom[strangers]] if isinstance(self.unity, np.ndarray) else self.unity
             confidence[strangers] = self.ballots.confidence(rows, labels[strangers], unity)
-        records = np.empty(len(table), RECORD)
+        records = np.empty(len(atom), RECORD)
         records["label"], records["confidence"] = labels, confidence
         return records

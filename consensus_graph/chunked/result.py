@@ -254,7 +254,7 @@ def _add_confidence(labeller: Labeller, n_clusters: int, block: Any, start: int)
 
 
 def _count_against(labeller: Labeller, others: Vocabulary, n_clusters: int, block: Any, start: int) -> Any:
-    rows = Incidence.from_table(others.table(block), len(others.size))
+    rows = Incidence.from_table(others.read(block).table(), len(others.size))
     return rows.count(labeller(block)["label"], np.ones(len(block)), n_clusters)
 
 

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..hypergraph import Atoms, Hypergraph, Incidence, Weights
+from ..hypergraph import Atoms, Hypergraph, Weights
 from ..hypergraph.coercion import as_weights
-from ..hypergraph.hashing import distinct_rows
 from ..support.arrays import Floats, Ints, frozen, ratio, totals
-from ..support.jit import kernel
 from ..support.memory import require_memory
-from .census import NEVER, take_census
+from .census import take_census
 from .chunks import CHANGED, Chunks
 from .lookup import Lookup
-from .vocabulary import Vocabulary
+from .repeats import counted
+from .vocabulary import Block, Vocabulary
 
 # The rows that are drawn: this many, or for each cluster of the median member, the second.
 DRAWS, DRAWS_PER_CLUSTER = 2**17, 256
-# If the draws are mostly repeats, the rows that they miss are added, as long as those are as few as this.
-_FEW_DRAWN, _FEW_MISSED = 2**14, 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +43,7 @@ class Summary:
 
     @cached_property
     def lookup(self) -> Lookup:
-        return Lookup.of(self.table)
+        return Lookup.of(self.table, len(self.vocabulary.size))
 
     @cached_property
     def atoms(self) -> Atoms:
@@ -85,34 +82,8 @@ class Odds(NamedTuple):
         by_member = n_draws / 2 * ratio(weight / weight.sum(), counts)
         return cls(n_draws / 2 / n_samples, np.repeat(by_member, counts) / vocabulary.size)
 
-    def chance(self, table: Ints) -> Floats:
-        return self.base + Incidence.from_table(table, len(self.claim)).dot(self.claim)
-
-
-class Rows(NamedTuple):
-    """Distinct rows, how often each occurs, and where first."""
-
-    table: Ints
-    n_rows: Ints
-    first: Ints
-
-    @classmethod
-    def merged(cls, parts: list[Rows]) -> Rows:
-        """Of rows that may repeat. Those without any label are left out."""
-        table, n_rows, first = map(np.concatenate, zip(*parts, strict=True))
-        number, distinct = distinct_rows(frozen(table))
-        count, earliest = np.zeros(len(distinct) + 1, np.int64), np.full(len(distinct) + 1, NEVER)
-        np.add.at(count, number, n_rows)
-        np.minimum.at(earliest, number, first)
-        return cls(table[distinct], count[:-1], earliest[:-1])
-
-
-class _Repeats(NamedTuple):
-    """How often each drawn row occurs and where first, and all other rows if they are few."""
-
-    n_rows: Ints
-    first: Ints
-    missed: Rows | None
+    def chance(self, block: Block) -> Floats:
+        return block.sums(self.claim) + self.base
 
 
 def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weights, missing: Any) -> Summary:
@@ -132,12 +103,14 @@ def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weight
     draw = partial(_draw, vocabulary, odds, np.unique(vocabulary.first), int(rng.integers(2**63)))
     drawn = frozen(chunks.reduce_blocks(draw, np.concatenate, "Drawing rows"), np.int32)
     chunks.screen(Hypergraph.from_labels(vocabulary.frame(drawn), missing=()))
-    rows, is_complete = _counted(chunks, vocabulary, drawn, n_samples)
+    rows, is_complete = counted(chunks, vocabulary, drawn, n_samples)
 
     mass = rows.n_rows.astype(float)
     if not is_complete:
         # A row is in the summary if any of its repeats was drawn, as the first of each cluster always is.
-        chance = np.where(np.isin(rows.first, vocabulary.first), 1, np.minimum(odds.chance(rows.table), 1))
+        chance = np.where(
+            np.isin(rows.first, vocabulary.first), 1, np.minimum(odds.chance(Block.of(rows.table)), 1)
+        )
         mass /= 1 - (1 - chance) ** rows.n_rows
     ensemble = Hypergraph.from_labels(vocabulary.frame(rows.table), partition_weight=weight, missing=())
     if ensemble.n_hyperedges != len(vocabulary.size):
@@ -153,58 +126,8 @@ def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weight
 
 
 def _draw(vocabulary: Vocabulary, odds: Odds, certain: Ints, seed: int, block: Any, start: int) -> Ints:
-    table = vocabulary.table(block)
+    rows = vocabulary.read(block)
     # Each position in the table has its own number in one stream, whichever chunk it falls in.
-    luck = np.random.Generator(np.random.PCG64(seed).advance(start)).random(len(table))
-    luck[certain[slice(*np.searchsorted(certain, [start, start + len(table)]))] - start] = 0
-    return table[np.flatnonzero(luck < odds.chance(table))].astype(np.min_scalar_type(-len(odds.claim)))
-
-
-def _counted(chunks: Chunks, vocabulary: Vocabulary, drawn: Ints, n_samples: int) -> tuple[Rows, bool]:
-    """The summary's rows in the order of their first appearance, and whether they are all that there are."""
-    if len(drawn) == n_samples:
-        return Rows.merged([Rows(drawn, np.ones(n_samples, np.int64), np.arange(n_samples))]), True
-    table = drawn[distinct_rows(drawn)[1]]
-    count = partial(_count_repeats, vocabulary, Lookup.of(table), len(table) <= _FEW_DRAWN)
-    n_rows, first, missed = chunks.reduce_blocks(count, _merged_repeats, "Counting rows")
-    if not n_rows.all():
-        raise ValueError(CHANGED)
-    rows = Rows.merged([Rows(table, n_rows, first), *([] if missed is None else [missed])])
-    order = np.argsort(rows.first)
-    return Rows(*(frozen(each[order]) for each in rows)), missed is not None
-
-
-def _count_repeats(
-    vocabulary: Vocabulary, drawn: Lookup, keeps_missed: bool, block: Any, start: int
-) -> _Repeats:
-    table = vocabulary.table(block)
-    found, n_rows, first = (
-        drawn.find(table),
-        np.zeros(len(drawn.hashes), np.int64),
-        np.full(len(drawn.hashes), NEVER),
-    )
-    _count_found(found, start, n_rows, first)
-    if not keeps_missed:
-        return _Repeats(n_rows, first, None)
-    missed = np.flatnonzero(found < 0)
-    return _Repeats(n_rows, first, _if_few([Rows(table[missed], np.ones_like(missed), start + missed)]))
-
-
-def _merged_repeats(parts: list[_Repeats]) -> _Repeats:
-    n_rows, first, missed = zip(*parts, strict=True)
-    return _Repeats(reduce(np.add, n_rows), reduce(np.minimum, first), _if_few(list(missed)))
-
-
-def _if_few(parts: list[Any]) -> Rows | None:
-    if any(part is None for part in parts):
-        return None
-    rows = Rows.merged(parts)
-    return rows if len(rows.table) <= _FEW_MISSED else None
-
-
-@kernel
-def _count_found(found: Ints, start: int, n_rows: Ints, first: Ints) -> None:
-    for row in range(len(found) - 1, -1, -1):
-        if found[row] >= 0:
-            n_rows[found[row]] += 1
-            first[found[row]] = start + row
+    luck = np.random.Generator(np.random.PCG64(seed).advance(start)).random(len(block))
+    luck[certain[slice(*np.searchsorted(certain, [start, start + len(block)]))] - start] = 0
+    return rows.table(np.flatnonzero(luck < odds.chance(rows))).astype(np.min_scalar_type(-len(odds.claim)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,40 @@ import pandas as pd
 from ..hypergraph.encoding import encode_columns
 from ..hypergraph.hashing import translated
 from ..support.arrays import Floats, Ints, frozen, spread, totals
+from ..support.jit import kernel
 from .census import NEVER, Census, Coded
 from .chunks import CHANGED, Chunks
 
 _UNKNOWN = -2
+
+
+class Block(NamedTuple):
+    """Rows whose cells are in the clusters ``number[zero_slot + codes]``.
+
+    Most passes need one sum for each row, and the numbers themselves only for a few rows.
+    """
+
+    codes: Ints
+    zero_slot: Ints
+    number: Ints
+
+    def table(self, rows: Ints | None = None) -> Ints:
+        """The cluster in each cell of some rows, with -1 for none."""
+        rows = np.arange(len(self.codes)) if rows is None else rows
+        table = translated(self.codes, rows, self.zero_slot, self.number)
+        if self.number.min() == _UNKNOWN and (table == _UNKNOWN).any():
+            raise ValueError(CHANGED)
+        return frozen(table)
+
+    def sums(self, by_cluster: np.ndarray) -> np.ndarray:
+        """For each row, the sum of its clusters' values. An unknown label adds 1, to tell it from none."""
+        by_slot = np.append(by_cluster, np.array([1, 0], by_cluster.dtype))[self.number]
+        return _add_slots(self.codes, self.zero_slot, by_slot)
+
+    @classmethod
+    def of(cls, table: Ints) -> Block:
+        """Rows that are numbered already."""
+        return cls(frozen(table, np.int32), np.ones(table.shape[1], np.int64), np.arange(-1, table.max() + 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,22 +93,17 @@ class Vocabulary:
     def offsets(self) -> Ints:
         return np.cumsum([0, *map(len, self.labels)])
 
-    def table(self, block: Any) -> Ints:
-        """The cluster in each cell of a block of the table, with -1 for none."""
-        coded = Coded.of(block, self.names, self.columns)
-        table = self.numbered(coded, _UNKNOWN)
-        if table.size and table.min() == _UNKNOWN:
-            raise ValueError(CHANGED)
-        return table
+    def read(self, block: Any) -> Block:
+        """A block of the table."""
+        return self.numbered(Coded.of(block, self.names, self.columns), _UNKNOWN)
 
-    def numbered(self, coded: Coded, unknown: int) -> Ints:
-        """The same for coded rows of these columns, which may hold other labels."""
+    def numbered(self, coded: Coded, unknown: int) -> Block:
+        """Coded rows of these columns, with the number `unknown` for labels that the table lacks."""
         number: list[int] = []
         for known, values in zip(self.numbers, coded.values, strict=True):
             number.append(-1)
             number.extend(map(known.get, values.tolist(), repeat(unknown)))
-        rows = np.arange(len(coded.codes))
-        return frozen(translated(coded.codes, rows, coded.slots()[1], np.array(number, np.int32)))
+        return Block(coded.codes, coded.slots()[1], np.array(number, np.int32))
 
     def frame(self, table: Ints) -> pd.DataFrame:
         """Numbered rows with their labels again."""
@@ -102,3 +127,14 @@ def _as_index(values: np.ndarray) -> pd.Index:
 
 def _up_to(n_items: int, height: int) -> Ints:
     return np.where(np.arange(height) < n_items, np.arange(height), -1)
+
+
+@kernel
+def _add_slots(codes: Ints, zero_slot: Ints, by_slot: np.ndarray) -> np.ndarray:
+    sums = np.empty(len(codes), by_slot.dtype)
+    for row in range(len(codes)):
+        total = by_slot[0]  # The first slot is for no label, and holds zero.
+        for column in range(codes.shape[1]):
+            total += by_slot[np.uint64(zero_slot[column] + codes[row, column])]
+        sums[row] = total
+    return sums

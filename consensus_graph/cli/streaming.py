@@ -72,11 +72,9 @@ def stream(inputs: Inputs, scheduler: str | None, is_folder: bool, levels: int |
 
 
 def _columns(labeller: Any, levels: dict[str, Any], block: Any) -> dict[str, np.ndarray]:
-    table = labeller.placement.vocabulary.table(block)
-    own = labeller.records(table)
-    cuts = {
-        name: (own if each is labeller else each.records(table))["label"] for name, each in levels.items()
-    }
+    rows = labeller.placement.vocabulary.read(block)
+    own = labeller.records(rows)
+    cuts = {name: (own if each is labeller else each.records(rows))["label"] for name, each in levels.items()}
     return {"label": own["label"], "confidence": own["confidence"].round(CONFIDENCE_DECIMALS), **cuts}
 
 

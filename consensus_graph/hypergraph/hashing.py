@@ -12,20 +12,15 @@ from ..support.threads import over_blocks
 
 def distinct_rows(codes: Ints) -> tuple[Ints, Ints]:
     """Each row's number among the distinct rows (-1 if it has no label), and the first row of each."""
-    n_rows, hashes = len(codes), row_hashes(codes)
+    n_rows, n_columns = codes.shape
+    # A fixed seed: the hash decides only where a row is looked up, never the answer.
+    factors: Any = np.random.default_rng(0).integers(2**64, size=n_columns, dtype=np.uint64) | np.uint64(1)
+    hashes = np.empty(n_rows, np.uint64)
+    over_blocks(partial(_hash_rows, codes, factors, hashes), n_rows, codes.size)
     slots = np.zeros(1 << (2 * n_rows).bit_length(), np.uint32)
     of_row, first = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
     n_distinct = _look_up_rows(codes, hashes, slots, of_row, first)
     return of_row, first[:n_distinct]
-
-
-def row_hashes(codes: Ints) -> Ints:
-    """64 bits for each row; 0 for one without a label."""
-    # A fixed seed, so that every process finds the same hashes.
-    factors: Any = np.random.default_rng(0).integers(2**64, size=codes.shape[1], dtype=np.uint64)
-    hashes = np.empty(len(codes), np.uint64)
-    over_blocks(partial(_hash_rows, codes, factors | np.uint64(1), hashes), len(codes), codes.size)
-    return hashes
 
 
 def number_clusters(codes: Ints, rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:

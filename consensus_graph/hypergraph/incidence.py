@@ -195,7 +195,7 @@ class Incidence:
         )
         dense_steps = 1 + n_groups / SINGLES
         if sparse.issparse(table):
-            visited = self.rows.indices[:: 1 + self.n_entries // 4099]
+            visited = self.typical_columns
             width = np.bincount(table.indices, minlength=self.n_columns)
             hits = np.minimum(width, WIDE)[visited].sum() / max(1, len(visited))
             if 2 * hits < dense_steps - 2 or n_groups * self.n_columns > 4 * DENSE_CELLS:
@@ -222,6 +222,11 @@ class Incidence:
             )
         )
         return sums
+
+    @property
+    def typical_columns(self) -> Ints:
+        """The columns of some entries, by which `best` chooses its loop."""
+        return self.rows.indices[:: 1 + self.n_entries // 4099]
 
     @cached_property
     def column_lengths(self) -> Floats:

@@ -35,7 +35,9 @@ def count_threads() -> int:
     """The threads that the current `threads` allows."""
     import joblib
 
-    n_jobs, n_cores = _n_jobs.get(), joblib.cpu_count()
+    if (n_jobs := _n_jobs.get()) == 1:
+        return 1
+    n_cores = joblib.cpu_count()
     if n_jobs is None:
         n_jobs = joblib.parallel.get_active_backend()[1] or 1
     return min(n_jobs, n_cores) if n_jobs > 0 else max(1, n_cores + 1 + n_jobs)
