@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..hypergraph import Atoms, Incidence, indicator
+from ..methods.base import Solution
 from ..methods.confidence import Ballots, unity
 from ..methods.findings import Findings
 from ..methods.prediction import read_rows
@@ -126,6 +127,11 @@ class LazyResult(Findings):
     def confidence(self) -> Any:
         """The share of its members' votes that each sample's cluster gets: a Dask array or series."""
         return self._columns["confidence"]
+
+    @property
+    def solution(self) -> Solution:
+        """The answer for the distinct rows of the summary."""
+        return Solution(self._labels)
 
     @property
     def method_scores(self) -> pd.Series | None:

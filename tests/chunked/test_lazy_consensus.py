@@ -1,5 +1,7 @@
 """`consensus` on Dask collections, against the in-memory path and against counts made by hand."""
 
+from functools import partial
+
 import dask
 import dask.array as da
 import dask.dataframe as dd
@@ -13,6 +15,7 @@ import consensus_graph as cg
 from consensus_graph.chunked import census
 from consensus_graph.chunked.request import CHUNKED_METHODS
 from consensus_graph.methods import Solution
+from consensus_graph.plot import tables
 from tests.planted import kmeans_runs, noisy_copies, with_gaps
 
 N = 20_000
@@ -243,6 +246,14 @@ def test_nothing_else_loads_a_collection_silently(call):
 def test_what_needs_all_samples_says_so(name):
     with pytest.raises(AttributeError, match=f"no {name}, which needs all samples"):
         getattr(cg.consensus(chunked(NOISY[:50])), name)
+
+
+def test_the_levels_can_be_drawn_and_other_figures_say_why_not():
+    lazy, result = (cg.consensus(each, random_state=0) for each in (chunked(RUNS[:900], 400), RUNS[:900]))
+    assert_frame_equal(tables.levels(lazy), tables.levels(result))
+    for needs_samples in (tables.confidence, partial(cg.graph_tables, result.graph)):
+        with pytest.raises(TypeError, match="LazyResult keeps them in chunks"):
+            needs_samples(result=lazy)
 
 
 def test_labels_are_judged_by_whole_columns():

@@ -9,6 +9,7 @@ from ...graphs import WeightedGraph
 from ...graphs.base import strongest_group
 from ...hypergraph import Hypergraph
 from ...methods import ConsensusResult
+from ...methods.findings import refuse_lazy_result
 from ...support.arrays import Floats, Ints, ratio
 from ...support.lazy import refuse_lazy
 
@@ -42,6 +43,7 @@ def consensus_columns(graph: WeightedGraph, result: Any) -> dict[str, np.ndarray
 
 def by_sample(result: ConsensusResult, ensemble: Hypergraph) -> tuple[Ints, Floats]:
     """The result's labels and confidence, once it is known to be about the ensemble's samples."""
+    refuse_lazy_result(result)
     if not isinstance(result, ConsensusResult):
         raise TypeError(f"result must be what consensus returns, not {type(result).__name__}.")
     if not result.ensemble.sample_names.equals(ensemble.sample_names):
@@ -61,6 +63,7 @@ def homes(overlap: sparse.csr_array) -> tuple[Ints, Floats]:
 
 def _plain_labels(labels: Any, n_vertices: int, n_samples: int) -> Ints:
     refuse_lazy(labels)
+    refuse_lazy_result(labels)
     values = np.asarray(labels)
     is_whole = values.dtype.kind in "iu"
     is_by_sample = is_whole and values.shape == (n_samples,) and 0 <= values.max() < n_samples

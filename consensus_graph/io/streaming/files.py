@@ -56,10 +56,15 @@ class File:
             return self.index_name or ""
         return "" if _UNNAMED.fullmatch(column) else column.strip()
 
-    def tables(self, columns: list[str], start: int, stop: int, size: int) -> Iterator[pa.Table]:
-        """The rows from `start` to `stop`, exactly `size` at a time until the last."""
+    def tables(
+        self, columns: list[str], start: int, stop: int, size: int, *, coded: bool = False
+    ) -> Iterator[pa.Table]:
+        """The rows from `start` to `stop`, exactly `size` at a time until the last.
+
+        With `coded`, text stays in the codes of the file, which is much faster for labels.
+        """
         held = None
-        for piece in self._pieces([name for name in columns if name != RANGE], start, stop, size):
+        for piece in self._pieces([name for name in columns if name != RANGE], start, stop, size, coded):
             held = piece if held is None else pa.concat_tables([held, piece])
             while held is not None and len(held) >= (n_rows := min(size, stop - start)):
                 table, held = held.slice(0, n_rows), held.slice(n_rows) if len(held) > n_rows else None
@@ -69,10 +74,13 @@ class File:
                 yield table
                 start += n_rows
 
-    def _pieces(self, columns: list[str], start: int, stop: int, size: int) -> Iterator[pa.Table]:
+    def _pieces(
+        self, columns: list[str], start: int, stop: int, size: int, coded: bool
+    ) -> Iterator[pa.Table]:
         first = int(np.searchsorted(self.borders, start, side="right")) - 1
         groups, position = range(first, np.searchsorted(self.borders, stop)), self.borders[first]
-        with _reading(self.path) as file:
+        texts = [name for name in columns if coded and self.types[name] in (pa.string(), pa.large_string())]
+        with _reading(self.path, texts) as file:
             if file.metadata.num_rows != self.n_rows:
                 raise ValueError(f"{self.path} changed while it was read. Run again once it is complete.")
             # A table needs some column to have rows.
@@ -118,10 +126,10 @@ def _is_hidden(path: Path) -> bool:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[parquet.ParquetFile]:
+def _reading(path: Path, coded: list[str] | None = None) -> Iterator[parquet.ParquetFile]:
     try:
         # With a buffer, even a row group that is larger than memory is read page by page.
-        with parquet.ParquetFile(path, buffer_size=2**18, pre_buffer=False) as file:
+        with parquet.ParquetFile(path, buffer_size=2**18, pre_buffer=False, read_dictionary=coded) as file:
             yield file
     except (FileNotFoundError, PermissionError):
         raise

@@ -64,7 +64,9 @@ class Part:
         return block_rows(sum(len(side.columns) for side in self.sides))
 
     def _tables(self, side: Side) -> Iterator[pa.Table]:
-        return side.file.tables(side.columns, side.start, side.start + self.n_rows, self._block_rows)
+        return side.file.tables(
+            side.columns, side.start, side.start + self.n_rows, self._block_rows, coded=side is not self.ids
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods import ConsensusResult
+from ...methods.findings import Findings, refuse_lazy_result
 from ...support.arrays import by_group
 from ...support.checks import as_counts
 
@@ -17,6 +18,7 @@ _LEVELS = 5
 
 def check_result(result: Any) -> None:
     """Refuse anything but what `consensus` returns."""
+    refuse_lazy_result(result)
     if not isinstance(result, ConsensusResult):
         raise TypeError(f"Expected the result of consensus(labels), not {type(result).__name__}.")
 
@@ -86,9 +88,10 @@ def levels(result: ConsensusResult, n_clusters: Iterable[int] | None = None) -> 
     `n_clusters` are the levels; by default the first five of `result.levels`. Rows go from the
     coarsest level to the finest, and within a level follow their parents.
     """
-    check_result(result)
+    if not isinstance(result, Findings):
+        check_result(result)
     counts = result.levels.index[:_LEVELS] if n_clusters is None else as_counts(n_clusters)
-    parts, above, place = [], np.full(result.ensemble.n_atoms, -1), np.zeros(1, int)
+    parts, above, place = [], np.full(len(result.solution.labels), -1), np.zeros(1, int)
     for count in sorted(set(counts)):
         level = result.cut(count, warn=False)
         parent = by_group(level.solution.labels, above)

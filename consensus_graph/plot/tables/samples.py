@@ -11,6 +11,7 @@ from ...hypergraph.coercion import as_names, is_anndata, rows_in_order
 from ...hypergraph.encoding import as_column
 from ...methods import ConsensusResult
 from ...studies.monti import ResamplingConsensus
+from ...support.lazy import refuse_lazy
 from .blocks import as_result
 
 _FEW_VALUES = 10
@@ -73,6 +74,7 @@ def embedding(result: ConsensusResult | ResamplingConsensus, coordinates: Any) -
         The first two columns are used. A data frame is matched by name.
     """
     result = as_result(result)
+    refuse_lazy(coordinates)
     if is_anndata(coordinates) or isinstance(coordinates, str) or len(np.shape(coordinates)) != 2:
         raise TypeError("The coordinates must be a table of two columns, such as adata.obsm['X_umap'].")
     frame = coordinates if isinstance(coordinates, pd.DataFrame) else pd.DataFrame(np.asarray(coordinates))
