@@ -11,7 +11,8 @@ import numpy as np
 
 from ..generation.centres import STARTS
 from ..generation.features import Features, count_distinct_rows, sample_names
-from ..generation.plan import Members, Plan
+from ..generation.fitted import Members
+from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..graphs.features import coassociation_features
 from ..hypergraph import Hypergraph

@@ -21,8 +21,10 @@ from .base import Clusterer
 class ConsensusClustering(Clusterer):
     """Cluster the data many times with `generate_ensemble`, and combine the results with `consensus`.
 
-    The default members are landmark-spectral clusterings of features, or Leiden runs on a network, at
-    the resolutions that explain it best. The methods "ecg" and "fast_ensemble" bring their own members.
+    On features, the default members are Leiden runs on the neighbour graph, whose communities are joined
+    unless the samples thin out between them. With `n_clusters`, half are landmark-spectral clusterings.
+    On a network they are Leiden runs at the resolutions that explain it best.
+    The methods "ecg" and "fast_ensemble" bring their own members.
     Features are used in the units given: put a scaler before this step if those differ.
 
     Parameters
@@ -30,7 +32,7 @@ class ConsensusClustering(Clusterer):
     n_clusters : int, or a range or list to choose from, optional
         By default it is chosen.
     member_clusters : int or list of int, optional
-        The members' numbers of clusters. By default they spread from `n_clusters` upwards.
+        The members' numbers of clusters. With them, all default members are landmark-spectral.
     base, n_partitions, parameters, features, projection, n_dimensions, subsample, bootstrap, on_error
         See `generate_ensemble`.
     method, partitioner

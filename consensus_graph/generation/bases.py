@@ -20,12 +20,14 @@ from .centres import fit_kmeans
 from .cmeans import fit_cmeans
 from .features import Features
 from .landmarks import fit_landmarks
+from .neighbours import as_features, fit_leiden
 from .pairs import Pairs, declared_pairs, steps_of
 
 BUILT_IN: dict[str, Callable[..., Any]] = {
     "kmeans": fit_kmeans,
     "cmeans": fit_cmeans,
     "landmark": fit_landmarks,
+    "leiden": fit_leiden,
 }
 
 
@@ -74,9 +76,10 @@ class BuiltIn(Base):
 
     @property
     def needs_k(self) -> bool:
-        return True
+        return self.algorithm != "leiden"
 
-    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        data = data if self.algorithm == "leiden" else as_features(data)
         model = BUILT_IN[self.algorithm](data, rng, **settings)
         return Fit(model.predict(data), model)
 

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from .features import Features
-from .landmarks import landmark_count, spectrum
+from .dealing import Dealt, deal
+from .landmarks import landmark_count
 
 N_PARTITIONS = 30
 N_NETWORK_PARTITIONS = 16
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
+# What the Leiden members of features spread over.
+RESOLUTIONS = 0.5, 2.0
+N_NEIGHBORS = 7, 10, 15, 25
+DEPTHS = 0.35, 0.75
 
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
 _FEW_ROWS = 250
-_PILOT_GRAPHS = 3
-# Along one unbroken line, each eigenvalue is up to four times the last. A gap must be wider.
-_CLEAR_GAP = 4.0
-# Eigenvalues below this are as good as zero.
-_DISCONNECTED = 2e-4
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
 def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
@@ -37,31 +37,28 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
-def landmark_counts(
-    features: Features, n_rows: int, wanted: Sequence[int], rng: np.random.Generator
-) -> list[int]:
-    """`cluster_counts` for landmark-spectral members, which can tell when groups are clearly separate.
-
-    Finer members would drown a split into clearly separate groups, above all into unequal ones. So
-    if a few trial graphs show such groups, some members look for them, and all do if they may be the answer.
-    """
-    counts = cluster_counts(n_rows, wanted)
-    if n_groups := _separate_groups(features, max(counts[-1], cluster_counts(n_rows, ())[-1]), rng):
-        is_answer = not wanted or n_groups in wanted
-        counts = [n_groups] if is_answer else [n_groups] * (len(counts) // 3) + counts
-    return counts
+def completed(
+    base: str, given: dict[str, Any], n_members: int, n_rows: int, rng: np.random.Generator
+) -> dict[str, Any]:
+    """The values of a default base's parameters, with those that were not given."""
+    if base == "leiden":
+        return _leiden_parameters(n_members) | given
+    counts = Dealt(deal("n_clusters", given["n_clusters"], n_members, rng))
+    return _landmark_parameters(n_rows, max(counts, default=1)) | given | {"n_clusters": counts}
 
 
-def landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
+def _leiden_parameters(n_members: int) -> dict[str, Any]:
+    """An even cover of all three ranges. Shuffling them would make the answer depend more on the seed."""
+    turns = np.arange(n_members) + 0.5
+    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(RESOLUTIONS)))
+    return {
+        "resolution": Dealt(resolutions.round(3).tolist()),
+        "n_neighbors": Dealt(np.resize(N_NEIGHBORS, n_members).tolist()),
+        "min_depth": Dealt(np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS).round(3).tolist()),
+    }
+
+
+def _landmark_parameters(n_rows: int, most_clusters: int) -> dict[str, Any]:
     """Many landmarks and few neighbours follow thin classes, and the opposite smooths over noise."""
     n_landmarks = [landmark_count(wish, most_clusters) for wish in (n_rows // 2, n_rows)]
     return {"n_landmarks": n_landmarks, "n_neighbors": [5, 8, 12] if n_rows < _FEW_ROWS else [3, 5, 8]}
-
-
-def _separate_groups(features: Features, most: int, rng: np.random.Generator) -> int | None:
-    """The number of eigenvalues before the widest gap in the spectrum, if that gap is clear."""
-    spectra = [spectrum(features, most + 1, rng) for _ in range(_PILOT_GRAPHS)]
-    length = min(map(len, spectra))
-    values = np.median([each[:length] for each in spectra], axis=0) + _DISCONNECTED
-    gaps = values[2:] / values[1:-1]
-    return int(gaps.argmax()) + 2 if gaps.max(initial=0) > _CLEAR_GAP else None

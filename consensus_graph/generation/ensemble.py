@@ -37,17 +37,19 @@ def generate_ensemble(
     X : array, data frame or sparse matrix of shape (n_samples, n_features), or a network
         A network is a networkx or igraph graph, a `WeightedGraph` or a symmetric sparse matrix.
         Any matrix is read as features if `base` is a clusterer, and as a network if it is a partitioner.
+        "leiden" is both, and takes a symmetric matrix for a network.
         A precomputed base takes a square matrix of distances or similarities, and draws rows and
         columns together. So does a function, if X is symmetric.
     base : name, clusterer, partitioner or function, or a list of those, which take turns
-        For features: "kmeans", "cmeans", "landmark", an estimator with `fit_predict`, or a function
-        from features to labels. For a network: a partitioner, or a function of a `WeightedGraph`.
-        Every `random_state` parameter gets the member's own seed. "auto" is landmark-spectral
-        clustering of at most 50 principal components, or Leiden over a range of resolutions.
+        For features: "kmeans", "cmeans", "landmark", "leiden", an estimator with `fit_predict`, or a
+        function from features to labels. For a network: a partitioner, or a function of a `WeightedGraph`.
+        Every `random_state` parameter gets the member's own seed. "auto" is Leiden over a range of
+        resolutions: on a network, or on the neighbour graph of at most 50 principal components. With
+        `n_clusters`, it is landmark-spectral clustering of those.
     n_partitions : int, default: 30
     n_clusters : int or list of int, optional
         The members' numbers of clusters, for the bases that take one. By default an estimator keeps
-        its own, and the others spread from 2 to √n_samples, at most 60.
+        its own, Leiden finds it, and the others spread from 2 to √n_samples, at most 60.
     parameters : dict, optional
         For each parameter of a base, a list that is spread over the members, or a SciPy distribution.
     features : float or int, optional

@@ -26,6 +26,7 @@ _LLOYD_STEPS = 5
 _ROWS_PER_BATCH = 50_000
 # No tie is weaker than this share of a sample's strongest, or every outlier would be a cluster.
 _WEAKEST_TIE = 0.01
+_TIE_BREAK = 1e-9
 
 
 class Landmarks(NamedTuple):
@@ -72,19 +73,13 @@ def fit_landmarks(
     """Fit with the options of `LandmarkSpectral`."""
     check_count("n_init", n_init)
     landmarks, ties = _graph(features, n_clusters, n_landmarks, n_neighbors, rng)
-    _, embedding, volume = _embed(ties, n_clusters)
+    embedding, volume = _embed(ties, n_clusters)
     return LandmarkModel(landmarks, _round(embedding, volume, n_init, rng))
 
 
 def landmark_count(wish: int, n_clusters: int) -> int:
     """The nearest number of landmarks that is affordable, and enough for the clusters."""
     return max(min(wish, _MOST_LANDMARKS), 2 * n_clusters, 20)
-
-
-def spectrum(features: Features, n_values: int, rng: np.random.Generator) -> Floats:
-    """The smallest eigenvalues of a landmark graph's Laplacian. Each separate group has one near 0."""
-    _, ties = _graph(features, n_values, None, 5, rng)
-    return np.maximum(1 - _embed(ties, n_values)[0][::-1], 0)
 
 
 def _graph(
@@ -123,8 +118,8 @@ def _place(candidates: Floats, features: Features, n_landmarks: int, rng: np.ran
     return landmarks
 
 
-def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats, Floats]:
-    """The leading eigenpairs of the walk from landmark to sample to landmark, and the degrees.
+def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats]:
+    """The leading eigenvectors of the walk from landmark to sample to landmark, and the degrees.
 
     The eigenvalues of so local a graph lie too close together for an iterative solver to pay.
     """
@@ -136,8 +131,10 @@ def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats, Floats]:
     steps.data *= scale[steps.indices]
     with one_blas_thread():
         leading = (max(size - n_vectors, 0), size - 1)
-        values, vectors = linalg.eigh((steps.T @ steps).toarray(), subset_by_index=leading, driver="evx")
-    return values, scale[:, None] * vectors, volume
+        # LAPACK returns no vectors if the range ends among equal eigenvalues, as many separate groups have.
+        walk = (steps.T @ steps).toarray() + np.diag(np.linspace(0, _TIE_BREAK, size))
+        _, vectors = linalg.eigh(walk, subset_by_index=leading, driver="evx")
+    return scale[:, None] * vectors, volume
 
 
 def _round(embedding: Floats, volume: Floats, n_init: int, rng: np.random.Generator) -> Floats:

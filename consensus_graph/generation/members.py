@@ -11,6 +11,7 @@ from ..hypergraph import indicator
 from ..support.arrays import Floats, Ints
 from .bases import Base
 from .features import Features
+from .neighbours import Communities, as_features
 from .pairs import Pairs, predictor
 from .views import Sampling, View
 
@@ -46,8 +47,9 @@ class Member:
     def is_soft(self) -> bool:
         return hasattr(self.model, "predict_proba")
 
-    def predict(self, features: Features, training: Features) -> Ints:
+    def predict(self, features: Any, training: Features) -> Ints:
         """The model's labels or, for an algorithm that cannot predict, those of the nearest fitted rows."""
+        features = features if isinstance(self.model, Communities) else as_features(features)
         if self.model is not None:
             return self.model.predict(self.view(features))
         from sklearn.neighbors import NearestNeighbors
@@ -59,7 +61,7 @@ class Member:
     def memberships(self, features: Features, training: Features) -> Floats | sparse.sparray:
         """Degrees of membership, which are 0 and 1 for a hard algorithm."""
         if self.is_soft:
-            return self.model.predict_proba(self.view(features))
+            return self.model.predict_proba(self.view(as_features(features)))
         labels, n_clusters = self.predict(features, training), int(self.labels.max()) + 1
         return indicator(np.where(labels < n_clusters, labels, -1), n_groups=n_clusters).T
 

@@ -58,17 +58,18 @@ def is_network(X: Any, bases: list[Any]) -> bool:
         return True
     shape: Any = getattr(X, "shape", ())
     is_square = len(shape) == 2 and shape[0] == shape[1] > 1
-    if partitioners := list(filter(_is_partitioner, bases)):
+    # "leiden" takes both, and leaves it to the matrix.
+    if partitioners := [base for base in bases if _is_partitioner(base) and base != "leiden"]:
         if not is_square:
             raise ValueError(
                 f"base={partitioners[0]!r} partitions a network, but X is neither a graph nor a square "
                 f"matrix. For features, pass a clusterer or one of: {', '.join(BUILT_IN)}."
             )
         return True
-    if not (is_square and bases == ["auto"]):
+    if not is_square or not (bases == ["auto"] or "leiden" in bases):
         return False
     if not sparse.issparse(X):
-        return _is_dense_adjacency(np.asarray(X))
+        return _is_dense_adjacency(np.asarray(X)) if bases == ["auto"] else _is_symmetric_table(np.asarray(X))
     if not is_symmetric(sparse.csr_array(X, dtype=float)):
         raise ValueError(
             "A square sparse matrix that is not symmetric could be a directed network or features. "
@@ -92,6 +93,10 @@ def _is_dense_adjacency(table: np.ndarray) -> bool:
     if table.dtype.kind not in "fiub" or 2 * np.count_nonzero(table) > table.size or table.min() < 0:
         return False
     return not table.diagonal().all() and np.array_equal(table, table.T)
+
+
+def _is_symmetric_table(table: np.ndarray) -> bool:
+    return table.dtype.kind in "fiub" and is_symmetric(table.astype(float))
 
 
 def _is_partitioner(base: Any) -> bool:

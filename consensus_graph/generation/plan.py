@@ -1,6 +1,6 @@
 """Turn a request for an ensemble into one recipe per member, fit them, and keep them together."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,52 +9,20 @@ import pandas as pd
 
 from ..graphs import ExplicitGraph, WeightedGraph
 from ..graphs.networks import as_network, node_names, tempered, without_loops
-from ..hypergraph import Hypergraph
-from ..support.arrays import Ints
 from ..support.checks import as_counts, check_choice, check_count, warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
 from . import defaults
-from .bases import Base, as_base
+from .bases import Base, BuiltIn, as_base
+from .dealing import deal_recipes
 from .features import Features, check_enough_rows, check_features, sample_names
+from .fitted import Members
 from .members import Member, MemberError, Recipe, make_member
+from .neighbours import N_NEIGHBORS, Neighbours
 from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
 from .scale import find_resolutions
 from .views import Sampling, View, fit_projection
-
-
-@dataclass(frozen=True, eq=False)
-class Members:
-    """Fitted members. `training` holds the features, after the `shared` view, if a member needs them."""
-
-    members: list[Member]
-    shared: View
-    training: Any
-
-    @property
-    def labels(self) -> Ints:
-        return np.column_stack([member.labels for member in self.members])
-
-    def to_hypergraph(self, names: pd.Index | None = None) -> Hypergraph:
-        return Hypergraph.from_labels(
-            self.labels,
-            missing=-1,
-            sample_names=names,
-            partition_names=[member.name for member in self.members],
-            provenance=[member.provenance for member in self.members],
-        )
-
-    def predict(self, features: Features, n_jobs: int | None = None) -> Ints:
-        """The (n_new, n_partitions) labels that the members give to new samples."""
-        shared = self.shared(features), self.training
-        columns = parallel_map(Member.predict, self.members, *shared, n_jobs=n_jobs, prefer_threads=True)
-        return np.column_stack(columns)
-
-    def memberships(self, features: Features) -> Iterator[Any]:
-        """Each member's (n_new, n_clusters) matrix of memberships, which is sparse if the member is hard."""
-        features = self.shared(features)
-        return (member.memberships(features, self.training) for member in self.members)
 
 
 @dataclass(frozen=True)
@@ -112,13 +80,17 @@ class Plan:
             shared, sampling = self._reduction(data, rng)
             data = shared(data)
             bases, choices = self._for_features(data, rng)
-        recipes = _recipes(bases, choices, sampling, seeds, rng)
+        recipes = deal_recipes(bases, choices, sampling, seeds, rng)
         if not isinstance(data, WeightedGraph):
             kinds = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
+        neighbours = (
+            _shared_neighbours(data, recipes, rng) if self.is_compiled and sampling == Sampling() else None
+        )
+        seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
-            make_member, recipes, data, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
+            make_member, recipes, seen, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
         )
         members = _survivors(outcomes)
         if isinstance(data, WeightedGraph):
@@ -127,7 +99,8 @@ class Plan:
             reduced = {"projection": "pca", "n_dimensions": data.shape[1]}
             members = [replace(member, provenance=member.provenance | reduced) for member in members]
         needs_rows = keep_models and any(member.model is None for member in members)
-        return Members(members, shared, data.copy() if needs_rows and hasattr(data, "copy") else None)
+        training = data.copy() if needs_rows and hasattr(data, "copy") else None
+        return Members(members, shared, training, neighbours)
 
     @property
     def is_compiled(self) -> bool:
@@ -148,7 +121,14 @@ class Plan:
         return self.n_partitions or max(defaults.N_PARTITIONS, len(self._given_bases))
 
     def feature_bases(self) -> list[Base]:
-        return [as_base(base) for base in (["landmark"] if self._is_auto else self._given_bases)]
+        """By default Leiden, which finds its own k. If a k is wanted, also landmarks, which follow it."""
+        if not self._is_auto:
+            return [as_base(base) for base in self._given_bases]
+        leiden, landmark = as_base("leiden"), as_base("landmark")
+        named = {*self.preset, *(self.parameters or ())}
+        if self.n_clusters is not None or named & {"n_clusters", "n_landmarks", "n_init"}:
+            return [landmark]
+        return [leiden, landmark] if self.wanted else [leiden]
 
     def pairs(self, table: Features, uses: list[tuple[Base, Mapping[str, Any]]]) -> list[Pairs | None]:
         """For each base with its settings, what it takes the table's values for; None is features."""
@@ -176,18 +156,11 @@ class Plan:
         self, features: Features, rng: np.random.Generator
     ) -> tuple[list[Base], list[dict[str, Any]]]:
         bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
-        (choice, *_) = choices = self._choices(bases, n_rows)
+        choices = self._choices(bases, n_rows)
         if self._is_auto:
-            is_open = self.n_clusters is None and "n_clusters" not in {
-                **self.preset,
-                **(self.parameters or {}),
-            }
-            if is_open and features.shape[1] <= defaults.N_COMPONENTS:
-                choice["n_clusters"] = defaults.landmark_counts(features, n_rows, self.wanted, rng)
-            choice["n_clusters"] = counts = _deal(
-                "n_clusters", choice["n_clusters"], self._count_members(features), rng
-            )
-            choices = [defaults.landmark_parameters(n_rows, max(counts)) | choice]
+            for first, base in enumerate(bases):
+                n_members = len(range(first, self._count_members(features), len(bases)))
+                choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, rng)
         return bases, choices
 
     def _for_network(
@@ -237,34 +210,13 @@ class Plan:
         return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
 
 
-def _recipes(
-    bases: list[Base],
-    choices: list[dict[str, Any]],
-    sampling: Sampling,
-    seeds: list[int],
-    rng: np.random.Generator,
-) -> list[Recipe]:
-    """The bases take turns."""
-    recipes = {}
-    for first, (base, options) in enumerate(zip(bases, choices, strict=True)):
-        turns = range(first, len(seeds), len(bases))
-        dealt = {name: _deal(name, values, len(turns), rng) for name, values in options.items()}
-        for turn, position in enumerate(turns):
-            settings = {name: values[turn] for name, values in dealt.items()}
-            recipes[position] = Recipe(f"{base.name}_{position}", base, settings, sampling, seeds[position])
-    return [recipes[position] for position in range(len(seeds))]
-
-
-def _deal(name: str, values: Any, n_members: int, rng: np.random.Generator) -> list[Any]:
-    """One value for each member: draws from a distribution, or an even spread over a list, shuffled."""
-    if hasattr(values, "rvs"):
-        return values.rvs(size=n_members, random_state=rng).tolist()
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        return [values] * n_members
-    values = values.tolist() if isinstance(values, np.ndarray) else list(values)
-    if not values:
-        raise ValueError(f"The parameter {name!r} has no values. Give it at least one.")
-    return [values[int((turn + 0.5) * len(values) / n_members)] for turn in rng.permutation(n_members)]
+def _shared_neighbours(data: Any, recipes: list[Recipe], rng: np.random.Generator) -> Neighbours | None:
+    """One search for all the Leiden members of features."""
+    settings = [recipe.settings for recipe in recipes if recipe.base == BuiltIn("leiden")]
+    counts = [each.get("n_neighbors", N_NEIGHBORS) for each in settings]
+    for count in counts:
+        check_count("n_neighbors", count)
+    return Neighbours.among(data, max(counts), rng) if counts else None
 
 
 def _survivors(outcomes: list[Member | MemberError]) -> list[Member]:

@@ -120,7 +120,7 @@ def _visiting_order(chance: Floats) -> Ints:
     at = 0
     for start in starts:
         first = at
-        for vertex in range(start, min(start + length, n_vertices)):
+        for vertex in range(int(start), min(int(start) + length, n_vertices)):
             place = first + int(chance[vertex] * (at - first + 1))
             order[at] = order[place]
             order[place] = vertex

@@ -181,7 +181,7 @@ HOLED = pd.DataFrame({"a": [1.0, 2, 3], "b": [1.0, None, 3]}, index=list("xyz"))
         (X, {"base": IsolationForest()}, "IsolationForest is not a clusterer"),
         (X, {"base": KMeans}, r"Pass an instance: KMeans\(\)"),
         (X, {"base": "k-means"}, "Did you mean 'kmeans'"),
-        (X, {"base": "leiden"}, "partitions a network"),
+        (X, {"base": "spectral"}, "partitions a network"),
         (X, {"base": []}, "empty"),
         (X, {"base": lambda features: [0, 1]}, "120 labels are needed"),
         (X, {"base": DBSCAN(), "n_clusters": 3}, r"No base \(DBSCAN\) has the parameter 'n_clusters'"),

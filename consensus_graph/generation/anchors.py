@@ -1,0 +1,67 @@
+"""The rows that stand in for a table of features: all of a small one, and a sample of a large one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..support.arrays import Floats, Ints
+from .features import Features, dense, merge_equal_rows
+from .nearest import nearest_landmarks
+
+MOST_ANCHORS = 16_000
+
+# A sixteenth of a sample is of remote rows. They are added in rounds, so that one group cannot take all.
+_N_ROUNDS, _SHARE_PER_ROUND = 4, 1 / 64
+# A row is remote by the distance to this neighbour, so that a group stays so until it has several rows.
+_RANK = 8
+_N_PILOTS = 500
+_ROWS_PER_BATCH = 100_000
+# So few distinct rows are the clusters themselves, and no rounded measurements.
+_FEW_ROWS = 10
+
+
+class Anchors(NamedTuple):
+    """Some `points`, and how many rows each stands for."""
+
+    points: Floats
+    weight: Floats
+
+
+def draw_anchors(features: Features, rng: np.random.Generator, size: int = MOST_ANCHORS) -> Anchors:
+    """At most `size` rows, among them those far from all others, so that a small distant group survives."""
+    n_rows = features.shape[0]
+    if n_rows <= size:
+        return Anchors(dense(features), np.ones(n_rows))
+    remote = _remote_rows(features, max(int(_SHARE_PER_ROUND * size), 1), rng)
+    drawn = rng.choice(np.delete(np.arange(n_rows), remote), size - len(remote), replace=False)
+    weight = np.repeat([(n_rows - len(remote)) / len(drawn), 1], [len(drawn), len(remote)])
+    return Anchors(dense(features[np.append(drawn, remote)]), weight)
+
+
+def _remote_rows(features: Features, n_per_round: int, rng: np.random.Generator) -> Ints:
+    n_rows = features.shape[0]
+    known = dense(features[rng.choice(n_rows, min(n_rows, _N_PILOTS), replace=False)])
+    batches = (dense(features[at : at + _ROWS_PER_BATCH]) for at in range(0, n_rows, _ROWS_PER_BATCH))
+    distance = np.concatenate([_remoteness(batch, known) for batch in batches])
+    candidates = np.argsort(-distance, kind="stable")[: 100 * n_per_round]
+    points, is_taken = dense(features[candidates]), np.zeros(len(candidates), bool)
+    for _ in range(_N_ROUNDS):
+        distance = np.where(is_taken, -1, _remoteness(points, np.vstack([known, points[is_taken]])))
+        is_taken[np.argsort(-distance, kind="stable")[:n_per_round]] = True
+    return candidates[is_taken]
+
+
+def _remoteness(points: Floats, known: Floats) -> Floats:
+    return nearest_landmarks(points, known, min(_RANK, len(known)))[1][:, -1]
+
+
+def unrounded(points: Floats, rng: np.random.Generator) -> Floats:
+    """Spread equal rows over the usual gap between rows, or each answer on a scale would be a cluster."""
+    distinct, count = merge_equal_rows(points)
+    if len(distinct) == len(points) or len(distinct) <= _FEW_ROWS:
+        return points
+    gap = np.median(np.sqrt(nearest_landmarks(distinct, distinct, 2)[1].max(axis=1)))
+    is_repeated = count[nearest_landmarks(points, distinct, 1)[0]] > 1
+    # Past six dimensions, a cube of that side would reach beyond the next rows.
+    width = gap * min(1, np.sqrt(6 / points.shape[1]))
+    return points + is_repeated * width * rng.uniform(-0.5, 0.5, points.shape)

@@ -1,0 +1,57 @@
+"""All the members of an ensemble, which together label new samples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..hypergraph import Hypergraph
+from ..support.arrays import Ints
+from ..support.parallel import parallel_map
+from .features import Features
+from .members import Member
+from .neighbours import Neighbours
+from .views import View
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Fitted members. `training` holds the features, after the `shared` view, if a member needs them.
+
+    `neighbours` are those that the Leiden members share, if any.
+    """
+
+    members: list[Member]
+    shared: View
+    training: Any
+    neighbours: Neighbours | None = None
+
+    @property
+    def labels(self) -> Ints:
+        return np.column_stack([member.labels for member in self.members])
+
+    def to_hypergraph(self, names: pd.Index | None = None) -> Hypergraph:
+        return Hypergraph.from_labels(
+            self.labels,
+            missing=-1,
+            sample_names=names,
+            partition_names=[member.name for member in self.members],
+            provenance=[member.provenance for member in self.members],
+        )
+
+    def predict(self, features: Features, n_jobs: int | None = None) -> Ints:
+        """The (n_new, n_partitions) labels that the members give to new samples."""
+        shared = self._seen(features), self.training
+        columns = parallel_map(Member.predict, self.members, *shared, n_jobs=n_jobs, prefer_threads=True)
+        return np.column_stack(columns)
+
+    def memberships(self, features: Features) -> Iterator[Any]:
+        """Each member's (n_new, n_clusters) matrix of memberships, which is sparse if the member is hard."""
+        seen = self._seen(features)
+        return (member.memberships(seen, self.training) for member in self.members)
+
+    def _seen(self, features: Features) -> Any:
+        features = self.shared(features)
+        return features if self.neighbours is None else self.neighbours.locate(features)

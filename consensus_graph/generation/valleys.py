@@ -1,0 +1,118 @@
+"""Join the communities of a neighbour graph that no valley in the density separates.
+
+Modularity cuts a large or long cluster into patches. Along the line between two patches' centres the
+samples are as dense as at either end, and between two real clusters they thin out.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from ..graphs.leiden import Links
+from ..hypergraph import indicator
+from ..support.arrays import Floats, Ints, frozen
+from ..support.jit import kernel
+from .anchors import Anchors
+
+# Samples are counted in a window of this many standard deviations of the two communities along the line.
+WINDOW = 0.33
+# In few dimensions Leiden finds the gaps of chance, so window and depth grow by this over the dimension.
+CAUTION = 3.0
+
+_N_STEPS = 10
+_NARROWEST = 0.04
+# A border is judged by its mean depth, which no single pair of communities may decide.
+_DEPTHS = -1.0, 3.0
+
+
+def merge_shallow(
+    anchors: Anchors, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
+) -> Ints:
+    """Join neighbouring communities, the shallowest border first, until all have `min_depth`."""
+    edges = Links.by_degree(adjacency).contract(labels).to_sparse().toarray()
+    pairs, caution = np.argwhere(np.triu(edges)), 1 + CAUTION / dimension
+    members = indicator(labels, anchors.weight)
+    centres = members @ anchors.points / members.sum(axis=1)[:, None]
+    groups = frozen(members.indptr, np.int64), frozen(members.indices, np.int64)
+    found = _depths(*anchors, *groups, centres, frozen(pairs), caution * WINDOW)
+    depth = np.zeros_like(edges)
+    depth[tuple(pairs.T)] = found.clip(*_DEPTHS)
+    return _joined(edges, edges * (depth + depth.T), caution * min_depth)[labels]
+
+
+def _joined(edges: Floats, summed_depth: Floats, min_depth: float) -> Ints:
+    """The last border needs half the depth, since one cluster is of no use if there is any sign of two."""
+    group = np.arange(len(edges))
+    for n_groups in range(len(edges), 1, -1):
+        depth = np.divide(summed_depth, edges, out=np.full_like(edges, np.inf), where=edges > 0)
+        kept, lost = np.unravel_index(depth.argmin(), depth.shape)
+        if depth[kept, lost] >= (min_depth if n_groups > 2 else min_depth / 2):
+            break
+        for table in (edges, summed_depth):
+            table[kept] += table[lost]
+            table[:, kept] += table[:, lost]
+            table[lost] = table[:, lost] = table[kept, kept] = 0
+        group[group == lost] = kept
+    return group
+
+
+@kernel
+def _depths(
+    points: Floats, weight: Floats, starts: Ints, rows: Ints, centres: Floats, pairs: Ints, window: float
+) -> Floats:
+    """For each pair, the root of the count at the lower peak less that in the valley between the peaks.
+
+    The noise in the root of a count does not depend on the count, so one depth serves all sizes.
+    """
+    depths, along = np.full(len(pairs), -np.inf), np.empty(len(points))
+    for pair in range(len(pairs)):
+        first, second = pairs[pair]
+        spread = 0.0
+        for own, other in ((first, second), (second, first)):
+            spread += (
+                _project(
+                    points, weight, rows[starts[own] : starts[own + 1]], centres[own], centres[other], along
+                )
+                / 2
+            )
+        width = max(window * spread, _NARROWEST)
+        density, count = np.zeros(_N_STEPS + 1), np.zeros(_N_STEPS + 1)
+        for own in (first, second):
+            for row in rows[starts[own] : starts[own + 1]]:
+                place = along[row] if own == first else 1 - along[row]
+                for step in range(_N_STEPS + 1):
+                    distance = abs(place - step / _N_STEPS) / width
+                    if distance < 4:
+                        closeness = np.exp(-distance * distance / 2)
+                        density[step] += weight[row] * closeness
+                        count[step] += closeness
+        for step in range(1, _N_STEPS):
+            before, after = density[:step].argmax(), step + 1 + density[step + 1 :].argmax()
+            peak = before if density[before] < density[after] else after
+            if density[peak] > 0:
+                depth = np.sqrt(count[peak]) * (1 - np.sqrt(density[step] / density[peak]))
+                depths[pair] = max(depths[pair], depth)
+    return depths
+
+
+@kernel
+def _project(
+    points: Floats, weight: Floats, rows: Ints, centre: Floats, other: Floats, along: Floats
+) -> float:
+    """Set each row's place on the way to the other centre, and return the places' standard deviation.
+
+    A row's own pull on its centre is taken out, or in many dimensions any two small groups would look apart.
+    """
+    length, mass, variance = 1e-300, 0.0, 0.0
+    for axis in range(len(centre)):
+        length += (other[axis] - centre[axis]) ** 2
+    for row in rows:
+        mass += weight[row]
+    for row in rows:
+        place = square = 0.0
+        for axis in range(len(centre)):
+            offset = points[row, axis] - centre[axis]
+            place += offset * (other[axis] - centre[axis])
+            square += offset * offset
+        variance += weight[row] / mass * (place / length) ** 2
+        along[row] = (place + square * weight[row] / max(mass - weight[row], weight[row])) / length
+    return np.sqrt(variance)
