@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ import pandas as pd
 
 from ..hypergraph import Hypergraph
 from ..hypergraph.encoding import refuse_measurements
+from ..support.arrays import Floats
 from ..support.threads import threads
 from .running import compute
 
@@ -114,10 +115,19 @@ def fold_blocks(
     return merge(parts) if len(parts) > 1 else parts[0]
 
 
+def luck(seed: int, start: int, n_rows: int) -> Floats:
+    """A uniform number for each row. It has its own place in one stream, whichever chunk it falls in."""
+    return np.random.Generator(np.random.PCG64(seed).advance(start)).random(n_rows)
+
+
 def on_one_core(function: Callable[..., T], *arguments: Any) -> T:
     """Dask keeps the cores busy, so a task starts no threads."""
     with threads(1):
         return function(*arguments)
+
+
+def chained(parts: list[list[T]]) -> list[T]:
+    return list(chain.from_iterable(parts))
 
 
 def added(parts: list[Any]) -> Any:

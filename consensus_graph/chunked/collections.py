@@ -6,20 +6,22 @@ import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..hypergraph import Hypergraph
 from ..hypergraph.coercion import as_names
-from ..methods.screening import TRANSPOSED, screen
-from ..support.lazy import is_lazy
-from .chunks import Chunks, blocks_of, on_one_core
+from ..methods.screening import screen
+from ..support.arrays import Ints
+from .chunks import Chunks, blocks_of, chained, on_one_core
+from .running import persist
+from .shapes import as_table, is_frame, side_by_side
 
-# One chunk holds all columns, so a wide table would be loaded whole.
-MAX_COLUMNS = 20_000
+_BYTES_PER_ID = 24
+_LABEL = np.dtype([("label", np.int64)])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,13 +34,13 @@ class Collection(Chunks):
     @classmethod
     def of(cls, table: Any, **options: Any) -> Collection:
         """From a Dask array, data frame or series."""
-        table = _as_table(table)
-        parts = list(table.to_delayed() if _is_frame(table) else table.to_delayed()[:, 0])
-        options.setdefault("names", table.columns if _is_frame(table) else pd.RangeIndex(table.shape[1]))
+        table = as_table(table)
+        parts = list(table.to_delayed() if is_frame(table) else table.to_delayed()[:, 0])
+        options.setdefault("names", table.columns if is_frame(table) else pd.RangeIndex(table.shape[1]))
         return cls(table=table, graph=dict(parts[0].dask), keys=[part.key for part in parts], **options)
 
     def read_labels(self, values: pd.Index, count: np.ndarray, column: int) -> pd.Categorical:
-        if _is_frame(self.table) and isinstance(self.table.dtypes.iloc[column], pd.CategoricalDtype):
+        if is_frame(self.table) and isinstance(self.table.dtypes.iloc[column], pd.CategoricalDtype):
             return pd.Categorical.from_codes(np.arange(len(values)), values)
         return super().read_labels(values, count, column)
 
@@ -49,7 +51,7 @@ class Collection(Chunks):
             screen(self.table._meta, drawn)
         except ValueError as error:
             # A Hypergraph is in memory, so the way to insist is another.
-            insist = r"dict(labels\1.items())" if _is_frame(self.table) else "list(labels.T)"
+            insist = r"dict(labels\1.items())" if is_frame(self.table) else "list(labels.T)"
             advice = re.sub(r"Hypergraph\.from_labels\(labels(.*)\)", insist, str(error))
             raise ValueError(advice) from None
 
@@ -62,22 +64,52 @@ class Collection(Chunks):
         import dask.dataframe as dd
 
         records = self._mapped(function, dtype)
-        if _is_frame(self.table):
+        if is_frame(self.table):
             return records
         # The rows are numbered through all chunks, whose sizes the array may not know.
         return dd.from_dask_array(da.Array(records.dask, records.name, (tuple(self.lengths or ()),), dtype))
 
-    def _mapped(self, function: Callable[[Any], np.ndarray], dtype: np.dtype) -> Any:
+    def measured(self) -> Collection:
+        """With its `lengths`, which take a pass unless the table knows them."""
+        if not is_frame(self.table) and not np.isnan(self.table.shape[0]):
+            return replace(self, lengths=self.table.chunks[0])
+        return replace(self, lengths=self.reduce_chunks(_length, chained, "Measuring chunks"))
+
+    def mapped(self, function: Callable[[Any], np.ndarray], names: pd.Index, dtype: np.dtype) -> Collection:
+        """The table of the partitions that `function(block)` gives, in the same chunks."""
+        table, options = (
+            self._mapped(function, dtype, names),
+            {"n_jobs": self.n_jobs, "progress": self.progress},
+        )
+        return Collection.of(table, names=names, is_chosen=True, **options)
+
+    def persisted(self, n_rows: int, room: float) -> Collection:
+        """The table computed and kept: by a cluster in any case, and here if it fits in `room` bytes."""
+        dtype = self.table.dtypes.iloc[0] if is_frame(self.table) else self.table.dtype
+        fits = n_rows * (len(self.names) * dtype.itemsize + _BYTES_PER_ID * is_frame(self.table)) <= room
+        table = persist(self.table, fits, n_jobs=self.n_jobs, progress="Labelling" if self.progress else None)
+        kept = Collection.of(table)
+        return replace(self, table=table, graph=kept.graph, keys=kept.keys)
+
+    @property
+    def blank(self) -> Any:
+        """The table without rows."""
+        return self.table._meta if is_frame(self.table) else np.empty((0, len(self.names)))
+
+    def _mapped(self, function: Callable[[Any], np.ndarray], dtype: np.dtype, names: Any = None) -> Any:
+        """`function` gives a block's records, or its table of the columns `names`."""
         import dask
         import dask.array as da
 
-        token = uuid.uuid4().hex
-        rule = dask.delayed(_Rule(function), name=f"rule-{token}", traverse=False)
-        meta = np.empty(0, dtype)
-        if _is_frame(self.table):
-            frame = pd.DataFrame(meta, index=self.table._meta.index)
+        rule = dask.delayed(_Rule(function, names), name=f"rule-{uuid.uuid4().hex}", traverse=False)
+        meta = np.empty(0 if names is None else (0, len(names)), dtype)
+        if is_frame(self.table):
+            frame = pd.DataFrame(meta, self.table._meta.index, names)
             return self.table.map_partitions(_label_chunk, rule, meta=frame, enforce_metadata=False)
-        return da.blockwise(_label_chunk, "i", self.table, "ij", rule, None, meta=meta, dtype=dtype)
+        axes, new = ("i", None) if names is None else ("ik", {"k": len(names)})
+        return da.blockwise(
+            _label_chunk, axes, self.table, "ij", rule, None, new_axes=new, meta=meta, dtype=dtype
+        )
 
 
 @dataclass(frozen=True)
@@ -85,13 +117,18 @@ class _Rule:
     """Makes a function data, which Dask sends once and not with every task."""
 
     function: Callable[[Any], np.ndarray]
+    names: pd.Index | None
+
+
+def _length(chunk: Any, start: int, length: int | None) -> list[int]:
+    return [len(chunk)]
 
 
 def _label_chunk(chunk: Any, rule: _Rule) -> Any:
     # Of an array, Dask passes a list with the one chunk that holds all columns.
     chunk = chunk[0] if isinstance(chunk, list) else chunk
     records = np.concatenate([on_one_core(rule.function, block) for block in blocks_of(chunk)])
-    return pd.DataFrame(records, index=chunk.index) if isinstance(chunk, pd.DataFrame) else records
+    return pd.DataFrame(records, chunk.index, rule.names) if isinstance(chunk, pd.DataFrame) else records
 
 
 def as_chunks(labels: Any, n_jobs: int | None = -1) -> Chunks:
@@ -101,69 +138,19 @@ def as_chunks(labels: Any, n_jobs: int | None = -1) -> Chunks:
     if not isinstance(labels, Mapping | list | tuple):
         return Collection.of(labels, n_jobs=n_jobs)
     columns = list(labels.values() if isinstance(labels, Mapping) else labels)
-    own = [getattr(column, "name", None) if _is_frame(column) else None for column in columns]
+    own = [getattr(column, "name", None) if is_frame(column) else None for column in columns]
     own = own if None not in own and len(set(own)) == len(own) else list(range(len(own)))
     names = as_names(labels if isinstance(labels, Mapping) else own)
-    return Collection.of(_side_by_side(columns, names), names=names, is_chosen=True, n_jobs=n_jobs)
+    return Collection.of(side_by_side(columns, names), names=names, is_chosen=True, n_jobs=n_jobs)
 
 
-def _side_by_side(columns: list[Any], names: pd.Index) -> Any:
-    import dask.array as da
-
-    columns = list(map(_unwrapped, columns))
-    for name, column in zip(names, columns, strict=True):
-        if not is_lazy(column) or _is_frame(column) != _is_frame(columns[0]) or _ndim(column) != 1:
-            raise TypeError(
-                f"Partition {name!r} is of another kind than a chunked one can be combined with. Make all "
-                "of them Dask arrays of one dimension, or all Dask series, with one label per sample."
-            )
-    if _is_frame(columns[0]):
-        import dask.dataframe as dd
-
-        return dd.concat([column.rename(str(at)) for at, column in enumerate(columns)], axis=1)
-    if len({column.dtype for column in columns}) > 1 and {each.dtype.kind for each in columns} != {"i"}:
-        # A common type would make text of NaN, or round large integers.
-        columns = [column.astype(object) for column in columns]
-    if len({len(column) for column in columns if not np.isnan(column.shape[0])}) > 1:
-        raise ValueError("The partitions are ragged. Give equal lengths, with -1 for no label.")
-    return da.stack(columns, axis=1, allow_unknown_chunksizes=True)
+def predict_lazily(predict: Callable[[Any], Ints], rows: Any) -> Any:
+    """`predict` for each chunk of new label rows, as a Dask array or series."""
+    chunks = as_chunks(rows)
+    return chunks.lazily(partial(_predict_block, predict, chunks.names), _LABEL)["label"]
 
 
-def _as_table(table: Any) -> Any:
-    """A Dask data frame, or a Dask array whose chunks hold whole rows."""
-    import dask.array as da
-
-    table = _unwrapped(table)
-    if _is_frame(table):
-        table = table.to_frame() if table.ndim == 1 else table
-    elif not isinstance(table, da.Array):
-        raise TypeError(f"Expected a Dask array or data frame, not a {type(table).__name__}. Convert it.")
-    elif sparse.issparse(table._meta):
-        raise TypeError("The chunks are sparse matrices. Make them dense with map_blocks.")
-    elif table.ndim not in (1, 2):
-        raise ValueError(f"The table must have a row for each sample, but has the shape {table.shape}.")
-    elif table.ndim == 1:
-        table = table[:, None]
-    n_columns = table.shape[1]
-    if np.isnan(n_columns):
-        raise ValueError("The number of columns is unknown. Call compute_chunk_sizes() on the array first.")
-    if not 0 < n_columns <= MAX_COLUMNS:
-        hint = f"{TRANSPOSED} Pass its .T." if n_columns else "Pass at least one."
-        raise ValueError(f"The table has {n_columns:,} columns, of at most {MAX_COLUMNS:,}. {hint}")
-    if _is_frame(table) or table.numblocks[1] == 1:
-        return table
-    joined = {"new_axes": {"k": n_columns}, "concatenate": True, "meta": table._meta}
-    return da.blockwise(np.asanyarray, "ik", table, "ij", **joined)
-
-
-def _unwrapped(data: Any) -> Any:
-    """The Dask array inside an xarray object."""
-    return data.data if hasattr(type(data), "dims") and hasattr(type(data), "data") else data
-
-
-def _is_frame(data: Any) -> bool:
-    return hasattr(type(data), "divisions") and _ndim(data) > 0
-
-
-def _ndim(data: Any) -> int:
-    return ndim if isinstance(ndim := getattr(data, "ndim", 0), int) else 0
+def _predict_block(predict: Callable[[Any], Ints], names: pd.Index, block: Any) -> np.ndarray:
+    is_named = isinstance(block, pd.DataFrame) or not isinstance(names, pd.RangeIndex)
+    rows = pd.DataFrame(block).set_axis(names, axis=1) if is_named else block
+    return np.asarray(predict(rows) if len(block) else [], np.int64).view(_LABEL)

@@ -23,7 +23,7 @@ from ..support.lazy import holds_chunks
 from ..support.threads import threads
 from .census import Coded
 from .chunks import added
-from .collections import as_chunks
+from .collections import predict_lazily
 from .placement import RECORD, Labeller, Placement
 from .request import refuse_function
 from .summary import Summary
@@ -181,11 +181,8 @@ class LazyResult(Findings):
 
     def predict(self, labels: Any) -> Any:
         """Assign new label rows to the clusters, as `ConsensusResult.predict` does. Dask rows stay lazy."""
-        if not holds_chunks(labels):
-            return _predicted(self.labeller, labels)["label"].copy()
-        chunks = as_chunks(labels)
-        predict = partial(_predicted_block, self.labeller, chunks.names)
-        return chunks.lazily(predict, RECORD)["label"]
+        predict = partial(_predicted, self.labeller)
+        return predict_lazily(predict, labels) if holds_chunks(labels) else predict(labels)
 
     @cached_property
     def labeller(self) -> Labeller:
@@ -270,11 +267,4 @@ def _predicted(labeller: Labeller, rows: Any) -> np.ndarray:
     columns = columns[vocabulary.columns]
     values = [categories[at].to_numpy(object) if at >= 0 else np.empty(0) for at in columns]
     coded = Coded(np.where(columns >= 0, codes[:, columns], -1).astype(np.int32), values)
-    return labeller.records(vocabulary.numbered(coded, -1))
-
-
-def _predicted_block(labeller: Labeller, names: pd.Index, block: Any) -> np.ndarray:
-    if not len(block):
-        return np.empty(0, RECORD)
-    is_named = isinstance(block, pd.DataFrame) or not isinstance(names, pd.RangeIndex)
-    return _predicted(labeller, pd.DataFrame(block).set_axis(names, axis=1) if is_named else block)
+    return labeller.records(vocabulary.numbered(coded, -1))["label"].copy()

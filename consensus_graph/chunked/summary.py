@@ -13,7 +13,7 @@ from ..hypergraph.coercion import as_weights
 from ..support.arrays import Floats, Ints, frozen, ratio, totals
 from ..support.memory import require_memory
 from .census import take_census
-from .chunks import CHANGED, Chunks
+from .chunks import CHANGED, Chunks, luck
 from .lookup import Lookup
 from .repeats import counted
 from .vocabulary import Block, Vocabulary
@@ -127,7 +127,6 @@ def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weight
 
 def _draw(vocabulary: Vocabulary, odds: Odds, certain: Ints, seed: int, block: Any, start: int) -> Ints:
     rows = vocabulary.read(block)
-    # Each position in the table has its own number in one stream, whichever chunk it falls in.
-    luck = np.random.Generator(np.random.PCG64(seed).advance(start)).random(len(block))
-    luck[certain[slice(*np.searchsorted(certain, [start, start + len(block)]))] - start] = 0
-    return rows.table(np.flatnonzero(luck < odds.chance(rows))).astype(np.min_scalar_type(-len(odds.claim)))
+    drawn = luck(seed, start, len(block)) < odds.chance(rows)
+    drawn[certain[slice(*np.searchsorted(certain, [start, start + len(block)]))] - start] = True
+    return rows.table(np.flatnonzero(drawn)).astype(np.min_scalar_type(-len(odds.claim)))

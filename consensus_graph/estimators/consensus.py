@@ -1,9 +1,17 @@
 """From features or a network to a consensus, in one estimator."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ..chunked import check_request
+from ..chunked.collections import Collection
+from ..generation.chunks import draw_sample, kept_if_small, member_labels
 from ..generation.features import check_enough_rows
 from ..generation.networks import plain_network
 from ..generation.plan import Plan
@@ -12,10 +20,12 @@ from ..graphs import WeightedGraph
 from ..methods import Method, consensus
 from ..methods.dispatch import as_methods, check_network_use
 from ..methods.on_networks import NetworkMethod
+from ..metrics.formulas import as_measure
 from ..support.arrays import Ints
 from ..support.checks import as_counts
+from ..support.lazy import is_lazy
 from ..support.seeds import Seed, as_generator
-from .base import Clusterer
+from .base import Clusterer, takes_pairs
 
 
 class ConsensusClustering(Clusterer):
@@ -49,6 +59,8 @@ class ConsensusClustering(Clusterer):
     n_clusters_ : int
     ensemble_ : Hypergraph
     result_ : ConsensusResult
+        If X is a Dask array or data frame, the members are fitted to a sample of its rows. The result is then
+        a `LazyResult`, and `labels_`, `confidence_` and the table `ensemble_` are lazy.
 
     Examples
     --------
@@ -99,6 +111,8 @@ class ConsensusClustering(Clusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Make the members and their consensus, from features or a network. `y` is ignored."""
         plan, rng = self._plan(), as_generator(self.random_state)
+        if is_lazy(X):
+            return self._fit_chunks(X, plan, rng)
         data, names = plan.read(X)
         is_network = isinstance(data, WeightedGraph)
         # A wrong method is found before the members are paid for.
@@ -115,14 +129,34 @@ class ConsensusClustering(Clusterer):
         members = plan.fit(data, rng, n_jobs=self.n_jobs, progress=title, keep_models=not is_network)
         self._members = None if is_network else members
         self.ensemble_ = members.to_hypergraph(names)
+        return self._combine(self.ensemble_, plan, rng, network=network)
+
+    def _fit_chunks(self, X: Any, plan: Plan, rng: np.random.Generator) -> Self:
+        methods = as_methods(self.method, self.partitioner)
+        check_request(methods, as_measure("nmi"), None, None)
+        if takes_pairs(self.base):
+            raise ValueError("A precomputed base cannot work chunk by chunk. Pass features, or X.compute().")
+        chunks = Collection.of(X, n_jobs=self.n_jobs, progress=self.progress).measured()
+        least = self.subsample if isinstance(self.subsample, Integral) else 0
+        # With a copy of the generator, a sample that holds all rows gives the in-memory members.
+        sample = draw_sample(chunks, copy.deepcopy(rng), int(least))
+        check_enough_rows(sample, min(plan.wanted, default=1))
+        self._note_columns(chunks.blank, chunks.blank, reset=True)
+        title = "Members" if self.progress else None
+        self._members = members = plan.fit(sample, rng, n_jobs=self.n_jobs, progress=title, keep_models=True)
+        labels = kept_if_small(member_labels(chunks, members), sum(chunks.lengths or ()))
+        self.ensemble_ = labels.table
+        return self._combine(labels, plan, rng, missing=-1)
+
+    def _combine(self, labels: Any, plan: Plan, rng: np.random.Generator, **options: Any) -> Self:
         self.result_ = result = consensus(
-            self.ensemble_,
+            labels,
             plan.wanted or None,
-            network=network,
             method=self.method,
             partitioner=self.partitioner,
             random_state=rng,
             n_jobs=self.n_jobs,
+            **options,
         )
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.n_clusters
         return self
@@ -136,9 +170,18 @@ class ConsensusClustering(Clusterer):
             raise ValueError(
                 "A clustering of a network cannot label new samples. Fit it to the larger network."
             )
+        if is_lazy(X):
+            return self._predict_chunks(X)
         features = self._new_features(X)
         assert self._members is not None
         return self.result_.predict(self._members.predict(features, self.n_jobs))
+
+    def _predict_chunks(self, X: Any) -> Any:
+        check_is_fitted(self, "labels_")
+        chunks = Collection.of(X)
+        self._note_columns(chunks.blank, chunks.blank, reset=False)
+        assert self._members is not None
+        return self.result_.predict(member_labels(chunks, self._members))
 
     @property
     def _first_base(self) -> Any:

@@ -12,9 +12,10 @@ MOST_ANCHORS = 16_000
 
 # A sixteenth of a sample is of remote rows. They are added in rounds, so that one group cannot take all.
 _N_ROUNDS, _SHARE_PER_ROUND = 4, 1 / 64
+ROWS_PER_ROUND = int(_SHARE_PER_ROUND * MOST_ANCHORS)
 # A row is remote by the distance to this neighbour, so that a group stays so until it has several rows.
 _RANK = 8
-_N_PILOTS = 500
+N_PILOTS = 500
 _ROWS_PER_BATCH = 100_000
 # So few distinct rows are the clusters themselves, and no rounded measurements.
 _FEW_ROWS = 10
@@ -40,18 +41,24 @@ def draw_anchors(features: Features, rng: np.random.Generator, size: int = MOST_
 
 def _remote_rows(features: Features, n_per_round: int, rng: np.random.Generator) -> Ints:
     n_rows = features.shape[0]
-    known = dense(features[rng.choice(n_rows, min(n_rows, _N_PILOTS), replace=False)])
+    known = dense(features[rng.choice(n_rows, min(n_rows, N_PILOTS), replace=False)])
     batches = (dense(features[at : at + _ROWS_PER_BATCH]) for at in range(0, n_rows, _ROWS_PER_BATCH))
-    distance = np.concatenate([_remoteness(batch, known) for batch in batches])
+    distance = np.concatenate([remoteness(batch, known) for batch in batches])
     candidates = np.argsort(-distance, kind="stable")[: 100 * n_per_round]
-    points, is_taken = dense(features[candidates]), np.zeros(len(candidates), bool)
+    return candidates[take_remote(dense(features[candidates]), known, n_per_round)]
+
+
+def take_remote(points: Floats, known: Floats, n_per_round: int) -> Ints:
+    """The positions of the points that are farthest from the `known` ones, and from each other."""
+    is_taken = np.zeros(len(points), bool)
     for _ in range(_N_ROUNDS):
-        distance = np.where(is_taken, -1, _remoteness(points, np.vstack([known, points[is_taken]])))
+        distance = np.where(is_taken, -1, remoteness(points, np.vstack([known, points[is_taken]])))
         is_taken[np.argsort(-distance, kind="stable")[:n_per_round]] = True
-    return candidates[is_taken]
+    return np.flatnonzero(is_taken)
 
 
-def _remoteness(points: Floats, known: Floats) -> Floats:
+def remoteness(points: Floats, known: Floats) -> Floats:
+    """Each point's squared distance to one of its nearest `known` ones."""
     return nearest_landmarks(points, known, min(_RANK, len(known)))[1][:, -1]
 
 

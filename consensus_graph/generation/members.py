@@ -73,13 +73,19 @@ def make_member(
     try:
         member = _fit(recipe, data, predicts_unsampled)
     except Exception as error:
-        settings = ", ".join(f"{name}={value!r}" for name, value in recipe.settings.items())
-        cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
-        failure = f"Member {recipe.name!r}{f' ({settings})' if settings else ''} failed with {cause}."
-        if skips_errors:
-            return MemberError(failure)
-        raise MemberError(f"{failure} Pass on_error='skip' to go on without such members.") from error
+        return failure(skips_errors, recipe, f"{type(error).__name__}: {error}", error)
     return member if keeps_model else Member(member.name, member.labels, member.provenance)
+
+
+def failure(skips_errors: bool, recipe: Recipe, cause: object, error: Exception | None = None) -> MemberError:
+    """The error that names a member. It is raised unless it is to be skipped."""
+    settings = ", ".join(f"{name}={value!r}" for name, value in recipe.settings.items())
+    message = (
+        f"Member {recipe.name!r}{f' ({settings})' if settings else ''} failed with {str(cause).rstrip('.')}."
+    )
+    if skips_errors:
+        return MemberError(message)
+    raise MemberError(f"{message} Pass on_error='skip' to go on without such members.") from error
 
 
 def _fit(recipe: Recipe, data: Any, predicts_unsampled: bool) -> Member:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .bases import Base, BuiltIn, as_base
 from .dealing import deal_recipes
 from .features import Features, check_enough_rows, check_features, sample_names
 from .fitted import Members
-from .members import Member, MemberError, Recipe, make_member
+from .members import Member, MemberError, Recipe, failure, make_member
 from .neighbours import N_NEIGHBORS, Neighbours
 from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
@@ -90,7 +91,11 @@ class Plan:
         )
         seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
-            make_member, recipes, seen, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
+            *(make_member, recipes, seen, *flags),
+            n_jobs=n_jobs,
+            progress=progress,
+            prefer_threads=is_compiled,
+            on_crash=partial(failure, self.on_error == "skip"),
         )
         members = _survivors(outcomes)
         if isinstance(data, WeightedGraph):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..metrics.formulas import MeasureLike, as_measure
 from ..metrics.functions import mean_against
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.checks import check_count
+from ..support.lazy import holds_chunks
 from ..support.memory import require_dense
 from ..support.threads import threads
 from .base import Method, Solution
@@ -167,8 +168,14 @@ class ConsensusResult(Findings):
 
         Columns of a data frame are matched by name. Missing and unseen labels cast no vote, and a
         row with nothing else gets -1. A row that the ensemble holds gets the label that it has there.
+        The labels of a Dask array or data frame are lazy.
         """
-        return predict(self.ensemble, self.solution.labels, labels)
+        assign = partial(predict, self.ensemble, self.solution.labels)
+        if holds_chunks(labels):
+            from ..chunked.collections import predict_lazily
+
+            return predict_lazily(assign, labels)
+        return assign(labels)
 
     def to_frame(self) -> pd.DataFrame:
         """The label and confidence of each sample, by name."""

@@ -19,6 +19,9 @@ class Crash(NamedTuple):
 
     reason: str
 
+    def __str__(self) -> str:
+        return self.reason
+
 
 _KILLED = Crash(f"Crash: it ended every Dask worker that ran it. {CAUSES}")
 

@@ -16,6 +16,7 @@ from ..hypergraph import Hypergraph
 from ..io.cells import listed
 from ..methods import ConsensusResult
 from ..support.checks import warn
+from ..support.lazy import refuse_lazy
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -72,6 +73,7 @@ def cluster_cells(adata: AnnData, source: Source, settings: dict[str, Any]) -> C
 def _cluster(graph_or_embedding: Any, settings: dict[str, Any]) -> ConsensusResult:
     from ..estimators import ConsensusClustering
 
+    refuse_lazy(graph_or_embedding)
     return ConsensusClustering(**settings).fit(graph_or_embedding).result_
 
 

@@ -162,7 +162,7 @@ class Traffic:
 
 
 def on_cluster(files, n_workers):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.ERROR}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.ERROR}
     with (
         LocalCluster(n_workers=n_workers, threads_per_worker=1, **options) as cluster,
         Client(cluster.scheduler_address) as client,
@@ -209,8 +209,33 @@ def command(tables, scratch):
     print_table(["Parquet to Parquet", "Seconds", "Peak GB"], rows())
 
 
+def blobs(n_rows):
+    """Ten classes in 16 dimensions, and ten distant rows at the end of the fourth chunk."""
+    centres = np.random.default_rng(0).uniform(-10, 10, (10, 16))
+    for start in range(0, n_rows, CHUNK):
+        points = centres[np.arange(CHUNK) % 10] + np.random.default_rng(start + 1).normal(0, 3, (CHUNK, 16))
+        points[-10:] = points[-10:] / 10 + 40 if start == 3 * CHUNK else points[-10:]
+        yield points
+
+
+def clustered(files):
+    start = time.perf_counter()
+    model = cg.ConsensusClustering(random_state=0, n_jobs=-1, progress=False).fit(opened(files))
+    n_rare, seconds = finished(model.labels_, model.confidence_), time.perf_counter() - start
+    ari = cg.metrics.adjusted_rand(model.labels_[:CHUNK].compute(), np.arange(CHUNK) % 10)
+    return seconds, model.n_clusters_, ari, n_rare
+
+
+def features(scratch):
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        figures, peak = isolated(clustered, saved(blobs(IN_MEMORY), Path(folder)))
+    print_table(
+        ["10⁷ × 16 features", "Seconds", "k", "ARI", "Rare cluster", "Peak GB"], [("Blobs", *figures, peak)]
+    )
+
+
 def main():
-    parts = ["memory", "agreement", "workers", "command"]
+    parts = ["memory", "agreement", "workers", "command", "features"]
     options = parser(__doc__, parts)
     options.add_argument("--rows", type=float, default=1e8)
     options.add_argument("--scratch", type=Path, help="where the tables are written")
@@ -218,6 +243,8 @@ def main():
     wanted = arguments.parts or parts
     if "agreement" in wanted:
         agreement(arguments.workloads)
+    if "features" in wanted:
+        features(arguments.scratch)
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
         if {"memory", "workers", "command"} & {*wanted}:
             tables = {

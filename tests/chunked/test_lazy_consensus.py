@@ -176,6 +176,9 @@ def test_predict_gives_the_rows_of_the_table_their_labels(small_summary):
     assert_series_equal(result.predict(table).compute(), expected)
     assert result.predict({"run0": "unheard of"}).tolist() == [-1]
 
+    fitted = cg.consensus(NOISY[:500], random_state=0)
+    assert_array_equal(fitted.predict(chunked(NOISY, UNEVEN)).compute(), fitted.predict(NOISY))
+
 
 @pytest.mark.parametrize("method", ["hbgf", "mcla", "voting", "mixture", ["cspa", "lwgp"]], ids=str)
 def test_named_methods_agree_with_their_in_memory_answer(small_summary, method):
@@ -220,7 +223,6 @@ def test_what_cannot_work_is_refused_before_any_pass(options, message):
         lambda table: cg.Hypergraph.from_memberships([table]),
         lambda table: cg.consensus(NOISY, sample_weight=table[:, 0]),
         lambda table: cg.consensus(NOISY[:12, :3], network=table[:12]),
-        lambda table: cg.consensus(NOISY[:50]).predict(table),
         lambda table: cg.metrics.nmi(table[:, 0], NOISY[:, 0]),
         lambda table: cg.metrics.anmi(table[:, 0], NOISY),
         lambda table: cg.compare(table, 3),

@@ -115,8 +115,14 @@ def test_a_base_that_the_workers_cannot_import_is_named(client, monkeypatch):
     monkeypatch.setitem(sys.modules, "only_here", module := types.ModuleType("only_here"))
     exec("def halves(features): return features[:, 0] > 0", vars(module))
     message = "Member 'halves.*cannot load.*No module named 'only_here'"
-    with joblib.parallel_config(backend="dask"), pytest.raises(cg.MemberError, match=message):
-        cg.generate_ensemble(FEATURES, module.halves, n_partitions=3)
+    with joblib.parallel_config(backend="dask"):
+        with pytest.raises(cg.MemberError, match=message):
+            cg.generate_ensemble(FEATURES, module.halves, n_partitions=3)
+        with pytest.warns(cg.ConsensusWarning, match=message):
+            rest = cg.generate_ensemble(FEATURES, ["kmeans", module.halves], n_partitions=2, on_error="skip")
+        study = cg.compare(LABELS[:60], 3, methods="eac", partitioners=["linkage", module.halves], n_seeds=1)
+    assert rest.partition_names.tolist() == ["kmeans_0"]
+    assert "only_here" in study["error"].iloc[1]
 
 
 def test_a_member_that_always_kills_its_worker_is_named(client):

@@ -18,6 +18,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from ...chunked.chunks import chained
 from ...support.files import atomic_write, check_writable
 from ...support.parallel import with_progress
 from .table import ParquetTable, Part
@@ -48,7 +49,7 @@ def write_parts(table: ParquetTable, columns: Columns, target: Path, *, is_folde
     """
     with _draft_beside(target) as draft:
         write = partial(_write_part, columns, table.stacks[0].id_type, draft)
-        parts = [draft / name for name in table.reduce_chunks(write, _chained, "Writing")]
+        parts = [draft / name for name in table.reduce_chunks(write, chained, "Writing")]
         if not is_folder:
             _join(parts, target, "Joining" if table.progress else None)
             return
@@ -111,7 +112,3 @@ def _write(tables: Iterator[pa.Table], where: Any) -> None:
     with parquet.ParquetWriter(where, first.schema, use_dictionary=first.schema.names[1:]) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
-
-
-def _chained(parts: list[list[str]]) -> list[str]:
-    return list(chain.from_iterable(parts))
