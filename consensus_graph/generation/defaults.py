@@ -14,7 +14,7 @@ N_NETWORK_PARTITIONS = 16
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
 # What the Leiden members of features spread over.
-RESOLUTIONS = 0.5, 2.0
+RESOLUTIONS = 0.7, 1.6
 N_NEIGHBORS = 7, 10, 15, 25
 DEPTHS = 0.35, 0.75
 
