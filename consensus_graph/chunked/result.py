@@ -24,46 +24,11 @@ from ..support.threads import threads
 from .census import Coded
 from .chunks import added
 from .collections import predict_lazily
-from .placement import RECORD, Labeller, Placement
+from .placement import RECORD, Labeller
 from .request import refuse_function
+from .source import Source, Strangers
 from .summary import Summary
 from .vocabulary import Vocabulary
-
-
-@dataclass(frozen=True, eq=False)
-class _Strangers:
-    """The rows that the summary lacks, by the cells of a placement."""
-
-    placement: Placement
-    overlap: sparse.csr_array
-    size: Ints
-
-
-@dataclass(frozen=True, eq=False)
-class _Source:
-    """What a result shares with its cuts: the fit to the summary, and the two counts of the other rows."""
-
-    summary: Summary
-    fitted: ConsensusResult
-
-    @cached_property
-    def by_cluster(self) -> _Strangers:
-        return self._count(by_leaf=False)
-
-    @cached_property
-    def by_leaf(self) -> _Strangers:
-        return self._count(by_leaf=True)
-
-    def _count(self, *, by_leaf: bool) -> _Strangers:
-        summary, labels = self.summary, self.fitted.solution.labels
-        with threads(None):
-            survey = self.fitted._found.survey_of(summary.ensemble.atoms, labels)
-            placement = Placement.of(summary, survey, labels, by_leaf=by_leaf)
-        if summary.is_complete:
-            shape = len(placement.cells), summary.atoms.n_clusters
-            return _Strangers(placement, sparse.csr_array(shape), np.zeros(shape[0], np.int64))
-        title = "Counting levels" if by_leaf else "Counting clusters"
-        return _Strangers(placement, *summary.chunks.reduce_blocks(placement.count, added, title))
 
 
 def _in_memory_only(name: str, instead: str) -> Any:
@@ -93,9 +58,9 @@ class LazyResult(Findings):
     (array([0, 0, 0, 1, 1]), [3, 2])
     """
 
-    _source: _Source
+    _source: Source
     _level: ConsensusResult
-    _strangers: _Strangers
+    _strangers: Strangers
     _labels: Ints  # of the summary's atoms, in the order of the clusters' exact sizes
     cut_from: LazyResult | None = None
     _cuts: dict[int, LazyResult] = field(default_factory=dict)
@@ -109,11 +74,11 @@ class LazyResult(Findings):
     @classmethod
     def of(cls, summary: Summary, fitted: ConsensusResult) -> LazyResult:
         """Extend the result on a summary to all rows, in one pass."""
-        source = _Source(summary, fitted)
+        source = Source(summary, fitted)
         return cls._at(source, fitted, source.by_cluster)
 
     @classmethod
-    def _at(cls, source: _Source, level: ConsensusResult, strangers: _Strangers) -> LazyResult:
+    def _at(cls, source: Source, level: ConsensusResult, strangers: Strangers) -> LazyResult:
         size = source.summary.ensemble.atoms.count.astype(float)
         np.add.at(size, strangers.placement.stand_in, strangers.size)
         return cls(source, level, strangers, level.solution.largest_first(size).labels)
