@@ -84,7 +84,7 @@ def _refuse_without_streaming(inputs: Inputs, scheduler: str | None, is_folder: 
     reasons = {
         "--scheduler": scheduler is not None,
         "Writing to a folder": is_folder,
-        "Reading a folder": any(Path(name).is_dir() for name in inputs.files),
+        **{f"{name}: Reading a folder": Path(name).is_dir() for name in inputs.files},
     }
     for what in (what for what, applies in reasons.items() if applies):
         raise ValueError(f"{what} needs streaming. {why_not}")

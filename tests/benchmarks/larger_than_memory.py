@@ -1,6 +1,6 @@
 """Tables in chunks: memory, time, agreement with the in-memory answer, workers and traffic.
 
-python -m tests.benchmarks.larger_than_memory [memory agreement workers command features] --scratch FOLDER
+python -m tests.benchmarks.larger_than_memory [PART ...] --scratch FOLDER
 
 The tables are written to the scratch folder and deleted again; 10⁸ rows take 4 GB there.
 """
@@ -26,6 +26,7 @@ from tests.benchmarks.common import best_time, isolated, parser, print_table, ti
 CHUNK = 1_000_000
 IN_MEMORY = 10_000_000
 RARE = 99
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.ERROR}
 
 
 def noisy(workloads, n_rows):
@@ -162,9 +163,8 @@ class Traffic:
 
 
 def on_cluster(files, n_workers):
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.ERROR}
     with (
-        LocalCluster(n_workers=n_workers, threads_per_worker=1, **options) as cluster,
+        LocalCluster(n_workers=n_workers, threads_per_worker=1, **LOCAL) as cluster,
         Client(cluster.scheduler_address) as client,
     ):
         combined(files[:8])
@@ -188,6 +188,21 @@ def workers(tables):
     print_table(
         ["Input", "Chunks", "One worker, s", "Two", "Ratio", "MB to client", "MB from it", "Same"], rows()
     )
+
+
+def on_tiny_chunks(labels, n_chunks):
+    """The processor time of the scheduler and the client, which share this process."""
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as cluster, Client(cluster):
+        table = da.from_array(labels, (len(labels) // n_chunks, -1)).map_blocks(np.copy)
+        start, result = time.process_time(), cg.consensus(table, random_state=0)
+        dask.compute(result.labels.max(), result.confidence.sum())
+        return time.process_time() - start
+
+
+def scheduling(workloads):
+    labels = workloads.noisy_copies(200_000, 20, 10, noise=0.3)[0]
+    few, many = (isolated(on_tiny_chunks, labels, n_chunks)[0] for n_chunks in (100, 1000))
+    print_table(["Scheduler and client, ms a chunk"], [[(many - few) / 900 * 1000]])
 
 
 def run_command(*arguments):
@@ -235,7 +250,7 @@ def features(scratch):
 
 
 def main():
-    parts = ["memory", "agreement", "workers", "command", "features"]
+    parts = ["memory", "agreement", "workers", "scheduling", "command", "features"]
     options = parser(__doc__, parts)
     options.add_argument("--rows", type=float, default=1e8)
     options.add_argument("--scratch", type=Path, help="where the tables are written")
@@ -243,6 +258,8 @@ def main():
     wanted = arguments.parts or parts
     if "agreement" in wanted:
         agreement(arguments.workloads)
+    if "scheduling" in wanted:
+        scheduling(arguments.workloads)
     if "features" in wanted:
         features(arguments.scratch)
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as folder:
