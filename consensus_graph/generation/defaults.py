@@ -8,6 +8,7 @@ import numpy as np
 
 from .dealing import Dealt, deal
 from .landmarks import landmark_count
+from .neighbours import Neighbours
 
 N_PARTITIONS = 30
 N_NETWORK_PARTITIONS = 16
@@ -17,10 +18,13 @@ N_COMPONENTS = 50
 RESOLUTIONS = 0.7, 1.6
 N_NEIGHBORS = 7, 10, 15, 25
 DEPTHS = 0.35, 0.75
+# If they find more clusters than are wanted, they keep their patches, whose overlaps show what to join.
+FINE = 1.0, 4.0
 
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
 _FEW_ROWS = 250
+_N_PILOTS = 5
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -37,24 +41,32 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
+def usual_count(neighbours: Neighbours, rng: np.random.Generator) -> float:
+    """The median number of clusters in a few of the default Leiden members."""
+    values = _leiden_parameters(_N_PILOTS, is_fine=False)
+    settings = (dict(zip(values, each, strict=True)) for each in zip(*values.values(), strict=True))
+    return float(np.median([neighbours.communities(rng, **each).labels.max() + 1 for each in settings]))
+
+
 def completed(
-    base: str, given: dict[str, Any], n_members: int, n_rows: int, rng: np.random.Generator
+    base: str, given: dict[str, Any], n_members: int, n_rows: int, is_fine: bool, rng: np.random.Generator
 ) -> dict[str, Any]:
     """The values of a default base's parameters, with those that were not given."""
     if base == "leiden":
-        return _leiden_parameters(n_members) | given
+        return _leiden_parameters(n_members, is_fine) | given
     counts = Dealt(deal("n_clusters", given["n_clusters"], n_members, rng))
     return _landmark_parameters(n_rows, max(counts, default=1)) | given | {"n_clusters": counts}
 
 
-def _leiden_parameters(n_members: int) -> dict[str, Any]:
+def _leiden_parameters(n_members: int, is_fine: bool) -> dict[str, Any]:
     """An even cover of all three ranges. Shuffling them would make the answer depend more on the seed."""
     turns = np.arange(n_members) + 0.5
-    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(RESOLUTIONS)))
+    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(FINE if is_fine else RESOLUTIONS)))
+    depths = np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS)
     return {
         "resolution": Dealt(resolutions.round(3).tolist()),
         "n_neighbors": Dealt(np.resize(N_NEIGHBORS, n_members).tolist()),
-        "min_depth": Dealt(np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS).round(3).tolist()),
+        "min_depth": None if is_fine else Dealt(depths.round(3).tolist()),
     }
 
 

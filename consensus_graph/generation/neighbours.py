@@ -11,7 +11,7 @@ from scipy import sparse
 from ..graphs import ExplicitGraph
 from ..partitioners import Leiden
 from ..support.arrays import Floats, Ints, frozen, renumber
-from ..support.checks import check_count
+from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .anchors import Anchors, draw_anchors, unrounded
 from .features import Features, dense
@@ -64,6 +64,22 @@ class Neighbours:
         directed = sparse.csr_array(ties, shape=(size, size)).sorted_indices()
         return directed + directed.T
 
+    def communities(
+        self,
+        rng: np.random.Generator,
+        n_neighbors: int,
+        resolution: float | None,
+        min_depth: float | None,
+        n_clusters: int | None = None,
+    ) -> Communities:
+        adjacency = self.graph(n_neighbors)
+        graph = ExplicitGraph(np.ones(adjacency.shape[0]), adjacency)
+        backend = Leiden(resolution=resolution, n_iterations=_N_ITERATIONS)
+        labels = backend.partition(graph, n_clusters, random_state=rng)
+        if min_depth is not None:
+            labels = merge_shallow(self.anchors, adjacency, labels, min_depth, self.dimension)
+        return Communities(self, frozen(renumber(labels), np.int64))
+
     def locate(self, features: Features) -> Located:
         n_rows, points = features.shape[0], self.anchors.points
         voters = np.empty((n_rows, min(_N_VOTERS, len(points))), np.int32)
@@ -110,21 +126,16 @@ def fit_leiden(
     min_depth: float | None = None,
 ) -> Communities:
     """Communities of the neighbour graph. With `min_depth`, those without a valley that deep are joined."""
+    if min_depth is not None:
+        check_positive("min_depth", min_depth)
+        if n_clusters is not None:
+            raise ValueError("min_depth decides the number of clusters. Leave out one of the two.")
     check_count("n_neighbors", n_neighbors)
     if isinstance(features, Located):
         neighbours = features.neighbours
     else:
         neighbours = Neighbours.among(features, n_neighbors, rng)
-    adjacency, backend = (
-        neighbours.graph(n_neighbors),
-        Leiden(resolution=resolution, n_iterations=_N_ITERATIONS),
-    )
-    labels = backend.partition(
-        ExplicitGraph(np.ones(adjacency.shape[0]), adjacency), n_clusters, random_state=rng
-    )
-    if min_depth is not None:
-        labels = merge_shallow(neighbours.anchors, adjacency, labels, min_depth, neighbours.dimension)
-    return Communities(neighbours, frozen(renumber(labels), np.int64))
+    return neighbours.communities(rng, n_neighbors, resolution, min_depth, n_clusters)
 
 
 def _nearest_others(points: Floats, count: int) -> tuple[Ints, Floats]:

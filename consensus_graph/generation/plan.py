@@ -153,14 +153,20 @@ class Plan:
             check_enough_rows(features, max(as_counts(self.n_clusters)))
 
     def _for_features(
-        self, features: Features, rng: np.random.Generator
+        self, features: Features, search: Callable[[int], Neighbours], rng: np.random.Generator
     ) -> tuple[list[Base], list[dict[str, Any]]]:
         bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
+        if not self._is_auto:
+            return bases, self._choices(bases, n_rows)
+        is_fine = False
+        if len(bases) > 1 and features.shape[1] <= defaults.N_COMPONENTS:
+            is_fine = defaults.usual_count(search(max(defaults.N_NEIGHBORS)), rng) > max(self.wanted)
+            # Clusters that need at most a further split get a majority, so that small ones are not lost.
+            bases = bases if is_fine else [bases[0], *bases]
         choices = self._choices(bases, n_rows)
-        if self._is_auto:
-            for first, base in enumerate(bases):
-                n_members = len(range(first, self._count_members(features), len(bases)))
-                choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, rng)
+        for first, base in enumerate(bases):
+            n_members = len(range(first, self._count_members(features), len(bases)))
+            choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, is_fine, rng)
         return bases, choices
 
     def _for_network(

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ..graphs.leiden import Links
 from ..hypergraph import indicator
-from ..support.arrays import Floats, Ints, frozen
+from ..support.arrays import Floats, Ints, frozen, renumber
 from ..support.jit import kernel
 from .anchors import Anchors
 
@@ -17,6 +17,8 @@ from .anchors import Anchors
 WINDOW = 0.33
 # In few dimensions Leiden finds the gaps of chance, so window and depth grow by this over the dimension.
 CAUTION = 3.0
+# A border is broad if it has this share of the edges of the smaller side.
+BROAD = 0.05
 
 _N_STEPS = 10
 _NARROWEST = 0.04
@@ -27,25 +29,39 @@ _DEPTHS = -1.0, 3.0
 def merge_shallow(
     anchors: Anchors, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
 ) -> Ints:
-    """Join neighbouring communities, the shallowest border first, until all have `min_depth`."""
-    edges = Links.by_degree(adjacency).contract(labels).to_sparse().toarray()
-    pairs, caution = np.argwhere(np.triu(edges)), 1 + CAUTION / dimension
-    members = indicator(labels, anchors.weight)
+    """Join neighbouring communities, the shallowest border first, until all have `min_depth`.
+
+    Two patches of one cluster can seem apart if a third holds its middle, so what was joined is judged
+    again. Joined groups may be bent around each other, so that is only where they have a broad border.
+    """
+    links, caution, least_share = Links.by_degree(adjacency), 1 + CAUTION / dimension, 0.0
+    while True:
+        between = links.contract(labels)
+        edges = between.to_sparse().toarray()
+        edges *= edges > least_share * np.minimum.outer(between.size, between.size)
+        depth = _border_depths(anchors, labels, edges, caution * WINDOW)
+        joined = renumber(_joined(edges, edges * depth, caution * min_depth))
+        if joined.max() == labels.max():
+            return labels
+        labels, least_share = joined[labels], BROAD
+
+
+def _border_depths(anchors: Anchors, labels: Ints, edges: Floats, window: float) -> Floats:
+    pairs, members = np.argwhere(np.triu(edges)), indicator(labels, anchors.weight)
     centres = members @ anchors.points / members.sum(axis=1)[:, None]
     groups = frozen(members.indptr, np.int64), frozen(members.indices, np.int64)
-    found = _depths(*anchors, *groups, centres, frozen(pairs), caution * WINDOW)
     depth = np.zeros_like(edges)
-    depth[tuple(pairs.T)] = found.clip(*_DEPTHS)
-    return _joined(edges, edges * (depth + depth.T), caution * min_depth)[labels]
+    depth[tuple(pairs.T)] = _depths(*anchors, *groups, centres, frozen(pairs), window).clip(*_DEPTHS)
+    return depth + depth.T
 
 
 def _joined(edges: Floats, summed_depth: Floats, min_depth: float) -> Ints:
-    """The last border needs half the depth, since one cluster is of no use if there is any sign of two."""
+    """The last two stay apart: classes that overlap show no valley, and one cluster is of no use."""
     group = np.arange(len(edges))
-    for n_groups in range(len(edges), 1, -1):
+    for _ in range(len(edges) - 2):
         depth = np.divide(summed_depth, edges, out=np.full_like(edges, np.inf), where=edges > 0)
         kept, lost = np.unravel_index(depth.argmin(), depth.shape)
-        if depth[kept, lost] >= (min_depth if n_groups > 2 else min_depth / 2):
+        if depth[kept, lost] >= min_depth:
             break
         for table in (edges, summed_depth):
             table[kept] += table[lost]
