@@ -19,13 +19,17 @@ from ..support.seeds import call_seeded, draw_seed
 from .centres import fit_kmeans
 from .cmeans import fit_cmeans
 from .features import Features
+from .hierarchical import fit_hierarchical
 from .landmarks import fit_landmarks
+from .medoids import fit_pam, require_kmedoids
 from .pairs import Pairs, declared_pairs, steps_of
 
 BUILT_IN: dict[str, Callable[..., Any]] = {
     "kmeans": fit_kmeans,
     "cmeans": fit_cmeans,
     "landmark": fit_landmarks,
+    "hierarchical": fit_hierarchical,
+    "pam": fit_pam,
 }
 
 
@@ -76,9 +80,13 @@ class BuiltIn(Base):
     def needs_k(self) -> bool:
         return True
 
+    def pairs(self, settings: Mapping[str, Any], is_symmetric: bool = False) -> Pairs | None:
+        return "distances" if settings.get("metric") == "precomputed" else None
+
     def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
         model = BUILT_IN[self.algorithm](data, rng, **settings)
-        return Fit(model.predict(data), model)
+        labels = model.labels_ if hasattr(model, "labels_") else model.predict(data)
+        return Fit(labels, model if hasattr(model, "predict") else None)
 
 
 class Estimator(Base):
@@ -139,6 +147,8 @@ def as_base(base: Any) -> Base:
     """The `Base` for a name, a scikit-learn clusterer or a function."""
     if isinstance(base, str):
         check_choice("base", base, BUILT_IN)
+        if base == "pam":
+            require_kmedoids()
         return BuiltIn(base)
     if isinstance(base, type):
         raise TypeError(f"base is the class {base.__name__}. Pass an instance: {base.__name__}().")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
+from ..generation.hierarchical import cut_tree
 from ..hypergraph import Hypergraph
 from ..methods import consensus
 from ..support.arrays import Floats, Ints, ratio, size_ranks, spread
@@ -20,6 +21,7 @@ THRESHOLDS = np.arange(101) / 100
 _AMBIGUOUS = 10, 90
 _PARTNERS_PER_CLUSTER = 400
 _CELLS_PER_BLOCK = 2**22
+_MOST_ROUNDS = 3
 
 
 def consensus_values(labels: Ints, max_pairs: float, seed: int) -> pd.Series:
@@ -59,12 +61,18 @@ class ResamplingConsensus:
     n_clusters : int
     max_pairs : float
         With more pairs than this, the statistics come from a random sample, and have errors.
+    seed : int
+        For that sample.
+    reassign : bool
+        After cutting the tree, move each sample to the cluster with which it has the highest consensus.
+        `select_k` does so, since one early merge can misplace a few samples. ConsensusClusterPlus does not.
     """
 
     ensemble: Hypergraph
     n_clusters: int
     max_pairs: float = np.inf
     seed: int = 0
+    reassign: bool = False
 
     @property
     def is_exact(self) -> bool:
@@ -106,16 +114,14 @@ class ResamplingConsensus:
 
         Past `max_pairs` it is the method "eac", which needs no matrix.
         """
-        if not self.is_exact:
-            return consensus(self.ensemble, self.n_clusters, method="eac", random_state=self.seed).labels
-        from scipy.cluster.hierarchy import linkage
-
-        is_drawn = self.ensemble.atoms.of_sample >= 0
-        drawn = np.flatnonzero(is_drawn)
-        tree = linkage(1 - squareform(self._shares.between(drawn, drawn), checks=False), "average")
-        labels = _cut(tree, self.n_clusters)
-        labels = size_ranks(labels, np.ones(len(labels)))[labels]
-        return spread(labels, np.where(is_drawn, np.cumsum(is_drawn) - 1, -1), -1)
+        labels = self._cut_of_tree()
+        for _ in range(_MOST_ROUNDS if self.reassign else 0):
+            moved = self._reassigned(labels)
+            if np.array_equal(moved, labels) or len(np.unique(moved)) < len(np.unique(labels)):
+                break
+            labels = moved
+        is_drawn = labels >= 0
+        return spread(size_ranks(labels[is_drawn], np.ones(is_drawn.sum())), labels, -1)
 
     @cached_property
     def item_consensus(self) -> pd.DataFrame:
@@ -123,13 +129,7 @@ class ResamplingConsensus:
 
         It is NaN where there is no other. Past `max_pairs`, 400 random samples stand for a cluster.
         """
-        rng, columns = np.random.default_rng(self.seed), []
-        for cluster in range(self.labels.max() + 1):
-            partners = np.flatnonzero(self.labels == cluster)
-            if not self.is_exact and len(partners) > _PARTNERS_PER_CLUSTER:
-                partners = rng.choice(partners, _PARTNERS_PER_CLUSTER, replace=False)
-            columns.append(self._mean_with(partners))
-        table = pd.DataFrame(np.column_stack(columns), index=self.ensemble.sample_names)
+        table = pd.DataFrame(self._means_with_clusters(self.labels), index=self.ensemble.sample_names)
         return table.rename_axis(columns="cluster")
 
     @property
@@ -152,6 +152,33 @@ class ResamplingConsensus:
     @cached_property
     def _shares(self) -> PairShares:
         return PairShares(self.ensemble.labels)
+
+    def _cut_of_tree(self) -> Ints:
+        if not self.is_exact:
+            return consensus(self.ensemble, self.n_clusters, method="eac", random_state=self.seed).labels
+        from scipy.cluster.hierarchy import linkage
+
+        is_drawn = self.ensemble.atoms.of_sample >= 0
+        drawn = np.flatnonzero(is_drawn)
+        tree = linkage(1 - squareform(self._shares.between(drawn, drawn), checks=False), "average")
+        return spread(cut_tree(tree, self.n_clusters), np.where(is_drawn, np.cumsum(is_drawn) - 1, -1), -1)
+
+    def _reassigned(self, labels: Ints) -> Ints:
+        """A sample that is a cluster by itself stays, and no other joins it."""
+        means = self._means_with_clusters(labels)
+        is_alone = np.isnan(means).any(axis=0)
+        means[:, is_alone] = 0
+        is_misplaced = (means.max(axis=1) > means[np.arange(len(labels)), labels]) & ~is_alone[labels]
+        return np.where(is_misplaced & (labels >= 0), means.argmax(axis=1), labels)
+
+    def _means_with_clusters(self, labels: Ints) -> Floats:
+        rng, columns = np.random.default_rng(self.seed), []
+        for cluster in range(labels.max() + 1):
+            partners = np.flatnonzero(labels == cluster)
+            if not self.is_exact and len(partners) > _PARTNERS_PER_CLUSTER:
+                partners = rng.choice(partners, _PARTNERS_PER_CLUSTER, replace=False)
+            columns.append(self._mean_with(partners))
+        return np.column_stack(columns)
 
     def _mean_with(self, partners: Ints) -> Floats:
         samples = np.arange(self.ensemble.n_samples)
@@ -177,11 +204,3 @@ def _whole_matrix(shares: PairShares, n_samples: int) -> Floats:
     matrix = shares.between(np.arange(n_samples), np.arange(n_samples))
     np.fill_diagonal(matrix, 1)
     return matrix
-
-
-def _cut(tree: Floats, n_clusters: int) -> Ints:
-    """Undo the last merges. Unlike a cut at a height, this is not upset by ties."""
-    from scipy.cluster.hierarchy import fcluster
-
-    tree[:, 2] = np.arange(len(tree))
-    return fcluster(tree, len(tree) - n_clusters + 0.5, "distance") - 1

@@ -8,16 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..generation.features import check_features, sample_names
+from ..generation.features import Features, check_features, dense, sample_names
+from ..generation.pairs import coordinates
 from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..hypergraph import Hypergraph
 from ..support.arrays import ratio
+from ..support.blas import one_blas_thread
 from ..support.checks import as_counts, check_count, check_limit
 from ..support.seeds import Seed, as_generator, draw_seed
+from . import null, structure
+from .choice import choose, judge
 from .monti import ResamplingConsensus
-from .null import STEADY, compare_with_null
 from .resampling import Resampling
+
+_LEAST_ALPHA = 1e-4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,11 +32,12 @@ class KSelection:
     Attributes
     ----------
     best_k : int
-        1 if no number of clusters does better than the null.
+        1 if the test finds no clusters, that is, if `p_value` is above `alpha`.
     table : DataFrame
         One row per k. `pac`, `area` and `delta_area` describe the consensus, and `pac_se` and
-        `area_se` are the errors from sampling pairs. With a null there are also its mean PAC
-        (`null_pac`), the log of that over the data's PAC (`score`), and a `p_value`.
+        `area_se` are the errors from sampling pairs. `leak`, `separation` and `modularity` decide
+        between the k. With a null there are also its mean PAC (`null_pac`), the range of that
+        (`null_pac_low`, `null_pac_high`), its log ratio to the data's (`score`), and the `p_value`.
     by_k : dict of ResamplingConsensus
     """
 
@@ -43,6 +49,11 @@ class KSelection:
         if n_clusters not in self.by_k:
             raise KeyError(f"There is no consensus for k = {n_clusters}. Choose from {list(self.by_k)}.")
         return self.by_k[n_clusters]
+
+    @property
+    def p_value(self) -> float:
+        """The chance of gaps as clear in data without clusters. It holds for all k; NaN without a null."""
+        return float(self.table["p_value"].iloc[0]) if "p_value" in self.table else np.nan
 
     @cached_property
     def cdf(self) -> pd.DataFrame:
@@ -76,6 +87,7 @@ def select_k(
     n_clusters: int | Iterable[int] = range(2, 9),
     *,
     base: Any = "kmeans",
+    parameters: Mapping[str, Any] | None = None,
     n_resamples: int = 100,
     subsample: float = 0.8,
     features: float | None = None,
@@ -86,28 +98,32 @@ def select_k(
     n_jobs: int | None = None,
     progress: bool = True,
 ) -> KSelection:
-    """Cluster many subsamples at each k, and find the k whose consensus stands out most from a null.
+    """Test whether there are clusters, and find their number by clustering many subsamples at each k.
 
-    This is the consensus clustering of Monti et al. (2003). The null is one Gaussian with the
-    data's covariance. Among the k that differ from it significantly, the best is the largest that
-    is perfectly steady or, if none is, the one with the highest score.
+    The consensus is that of Monti et al. (2003). The test compares the gaps between the samples with
+    those in Gaussian, uniform and log-normal data of the same covariance. The best k is the one whose
+    clusters the subsamples keep apart best, even when they are cut finer.
 
     Parameters
     ----------
     X : array, data frame or sparse matrix of shape (n_samples, n_features)
         Or the square matrix that a precomputed `base` takes. The null needs dense distances.
     n_clusters : list or range of int
-        The candidates. 1 is always one of them, through the null.
+        The candidates. 1 is always one of them, through the test.
     base : any base of `generate_ensemble` that takes a number of clusters
+        Such as "kmeans", "hierarchical" or "pam".
+    parameters : dict, optional
+        Of the base, as in `generate_ensemble`: say, ``{"metric": "pearson", "linkage": "ward"}``.
     n_resamples : int
         Every k uses the same subsamples.
     subsample, features : float or int
         The share or number of rows, and of columns, in each.
     n_null : int
-        The number of null data sets. Each costs as much as the consensus of at most 2,000 samples.
-        With 0, the lowest PAC wins, and the answer is never 1.
+        The number of Gaussians whose PAC is set beside the data's. With 0 there is no test either,
+        and the answer is never 1.
     alpha : float
-        The accepted chance of finding clusters in a Gaussian.
+        The accepted chance of finding clusters where there are none, from 0.0001. Below 0.01, the
+        test takes longer in proportion.
     max_pairs : float
         With more pairs of samples, that many are drawn at random, and no n × n matrix is formed.
     random_state : int or Generator, optional
@@ -125,18 +141,22 @@ def select_k(
     """
     counts = _check_request(n_clusters, n_resamples, n_null, alpha, max_pairs)
     data, rng = check_features(X), as_generator(random_state)
-    plan = Plan(base, n_resamples, sampling=Sampling(features, subsample=subsample), unsampled="missing")
+    sampling = Sampling(features, subsample=subsample)
+    plan = Plan(base, n_resamples, parameters=parameters, sampling=sampling, unsampled="missing")
     resampling, seed = Resampling(plan, n_jobs, progress), draw_seed(rng)
     resampling.check(data, counts[-1])
     if n_null:
         resampling = resampling.for_null(data)
 
-    ensembles = {k: resampling.run(data, k, seed).to_hypergraph(sample_names(X)) for k in counts}
-    by_k = {k: ResamplingConsensus(ensemble, k, max_pairs, seed) for k, ensemble in ensembles.items()}
-    table = summarise(by_k)
+    by_k = {
+        k: ResamplingConsensus(members.to_hypergraph(sample_names(X)), k, max_pairs, seed, reassign=True)
+        for k, members in resampling.run(data, counts, seed).items()
+    }
+    table = summarise(by_k).join(judge(by_k))
     if n_null:
-        table = table.join(compare_with_null(data, resampling, ensembles, n_null, rng))
-    return KSelection(_best(table, alpha), table, by_k)
+        table = table.join(_against_nulls(data, resampling, by_k, n_null, alpha, rng))
+    has_clusters = not n_null or table["p_value"].iloc[0] <= alpha
+    return KSelection(choose(table, by_k) if has_clusters else 1, table, by_k)
 
 
 def summarise(by_k: Mapping[int, ResamplingConsensus]) -> pd.DataFrame:
@@ -154,21 +174,31 @@ def _check_request(
     check_count("n_resamples", n_resamples, 2)
     if n_null != 0:
         check_count("n_null", n_null, 3)
-    if not 0 < alpha < 1:
-        raise ValueError(f"alpha must lie between 0 and 1, not {alpha!r}.")
+    if not _LEAST_ALPHA <= alpha < 1:
+        raise ValueError(f"alpha must lie between 0 and 1, and be at least {_LEAST_ALPHA}, not {alpha!r}.")
     check_limit("max_pairs", max_pairs)
     if not (counts := sorted(set(as_counts(n_clusters)) - {1})):
         raise ValueError(f"n_clusters={n_clusters!r} has no candidate above 1. Pass, say, range(2, 9).")
     return counts
 
 
-def _best(table: pd.DataFrame, alpha: float) -> int:
-    if "p_value" not in table:
-        table = table.assign(score=-table["pac"], p_value=0.0)
-    significant = table[table["p_value"] <= alpha]
-    if significant.empty:
-        return 1
-    # Merging true clusters can be as steady as finding them, but splitting them is not.
-    # One split cluster holds about 1/k² of the pairs.
-    steady = significant.index[significant["pac"] <= np.minimum(STEADY, 0.1 / significant.index**2)]
-    return int(steady.max() if len(steady) else significant["score"].idxmax())
+def _against_nulls(
+    data: Features,
+    resampling: Resampling,
+    by_k: Mapping[int, ResamplingConsensus],
+    n_null: int,
+    alpha: float,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    n_samples = data.shape[0]
+    rows = np.sort(rng.permutation(n_samples)[: max(null.COMPARED_SAMPLES, 10 * max(by_k))])
+    table = dense(data[np.ix_(rows, rows) if resampling.on_distances else rows])
+    with one_blas_thread():
+        points = coordinates(table) if resampling.on_distances else table
+    p_value = structure.p_value(resampling.views(points), alpha, rng, resampling.n_jobs, resampling.progress)
+    resampling = resampling.shrunk(n_samples, len(rows))
+    if n_samples > len(rows):
+        labels = {k: each.labels for k, each in resampling.run(table, list(by_k), draw_seed(rng)).items()}
+    else:
+        labels = {k: each.ensemble.labels[:, : resampling.n_resamples] for k, each in by_k.items()}
+    return null.compare_with_null(points, resampling, labels, n_null, rng).assign(p_value=p_value)

@@ -1,0 +1,85 @@
+"""Are there clusters at all? A Monte Carlo test that depends on neither a base nor a number of clusters."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import betainccinv
+
+from ..support.arrays import Floats, ratio
+from ..support.blas import one_blas_thread
+from ..support.parallel import parallel_map
+from ..support.seeds import draw_seed
+from .gaps import cohesion
+from .null import SHAPES, principal_axes, unclustered
+
+# Neighbours are sought in the leading components, since in more dimensions noise picks them.
+N_COMPONENTS = 10
+# Small data sets get more draws, which cost little there and keep the seed from deciding.
+_SAMPLES_DRAWN, _MOST_DRAWS = 40_000, 1000
+_DRAWS_PER_TASK = 25
+# A stray holds more than this share of a component's variance, and more than a Gaussian's samples
+# would, but for the given chance.
+_STRAY_SHARE, _STRAY_CHANCE, _STRAY_ROUNDS = 0.25, 1e-5, 5
+
+
+def p_value(
+    views: Sequence[Floats], alpha: float, rng: np.random.Generator, n_jobs: int | None, progress: bool
+) -> float:
+    """The chance that data without clusters falls apart as readily as these samples do in any view.
+
+    It is the largest of the chances for Gaussian, uniform and log-normal data of the same covariance.
+    There are enough draws for it to fall to half of `alpha`.
+    """
+    wanted = max(2 * len(views) / alpha, min(_SAMPLES_DRAWN / len(views[0]), _MOST_DRAWS))
+    n_tasks, found = math.ceil(wanted / _DRAWS_PER_TASK), []
+    for view in views:
+        points = _leading_scores(_without_twins(view, rng))
+        with one_blas_thread():
+            observed = cohesion(points, rng)
+        tasks = [(shape, draw_seed(rng)) for shape in SHAPES for _ in range(n_tasks)]
+        title = "Test for clusters" if progress else None
+        drawn = parallel_map(_of_nulls, tasks, points, n_jobs=n_jobs, progress=title, prefer_threads=True)
+        by_shape = np.reshape(drawn, (len(SHAPES), -1, len(observed)))
+        found.append(max(_share_as_extreme(np.vstack([observed, null[1:]])) for null in by_shape))
+    return min(len(views) * min(found), 1.0)
+
+
+def _share_as_extreme(values: Floats) -> float:
+    """The share of the rows whose lowest standard score is as low as the first's.
+
+    All rows are treated alike, so the p-value is exact, however many columns there are.
+    """
+    lowest = ratio(values - values.mean(axis=0), values.std(axis=0)).min(axis=1)
+    return float(np.mean(lowest <= lowest[0] + 1e-9))
+
+
+def _of_nulls(task: tuple[str, int], points: Floats) -> list[Floats]:
+    shape, rng = task[0], np.random.default_rng(task[1])
+    with one_blas_thread():
+        return [cohesion(unclustered(points, shape, rng), rng) for _ in range(_DRAWS_PER_TASK)]
+
+
+def _leading_scores(points: Floats) -> Floats:
+    """Strays are left out. They would take up components, and stretch the nulls until those fell apart."""
+    scores, _ = principal_axes(points)
+    for _ in range(_STRAY_ROUNDS):
+        squares = np.square(scores[:, :N_COMPONENTS])
+        by_chance = betainccinv(0.5, len(scores) / 2 - 1, _STRAY_CHANCE / squares.size)
+        is_stray = (squares > max(_STRAY_SHARE, by_chance) * squares.sum(axis=0)).any(axis=1)
+        if not is_stray.any():
+            break
+        scores, _ = principal_axes(scores[~is_stray])
+    return scores[:, :N_COMPONENTS]
+
+
+def _without_twins(points: Floats, rng: np.random.Generator) -> Floats:
+    """Spread equal rows over the usual gap between rows, or rounding alone would pass for clusters."""
+    from scipy.spatial.distance import pdist, squareform
+
+    distinct, number, count = np.unique(points, axis=0, return_inverse=True, return_counts=True)
+    if len(distinct) == len(points):
+        return points
+    gap = np.median(np.sort(squareform(pdist(distinct)), axis=1)[:, :2].max(axis=1))
+    width = gap * min(1, math.sqrt(6 / points.shape[1])) * (count[number.ravel()] > 1)
+    return points + width[:, None] * rng.uniform(-0.5, 0.5, points.shape)
