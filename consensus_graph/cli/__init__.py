@@ -13,6 +13,7 @@ from .messages import PlainSpokenGroup
 COMMANDS = [
     "combine",
     "cluster",
+    "select_k",
     "communities",
     "compare",
     "export",

@@ -9,14 +9,22 @@ import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
 from .messages import say
-from .options import consensus_options, ensemble_option, members_option, table_output_option
+from .options import (
+    consensus_options,
+    ensemble_option,
+    features_option,
+    members_option,
+    standardize_option,
+    standardized,
+    table_output_option,
+)
 from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
 
 
 @click.command()
 @table_output_option
 @ensemble_option
-@click.option("--standardize", is_flag=True, help="Give every feature the same variance first.")
+@standardize_option
 @click.option(
     "--base",
     type=click.Choice(["auto", "kmeans", "cmeans", "landmark"]),
@@ -31,12 +39,7 @@ from .outputs import check_outputs, check_table_name, say_accuracy, write_labels
     metavar="SHARE",
     help="The share of the rows that each member draws.  [default: all]",
 )
-@click.option(
-    "--features",
-    type=click.FloatRange(0, 1, min_open=True),
-    metavar="SHARE",
-    help="The share of the columns that each member draws.  [default: all]",
-)
+@features_option
 @consensus_options
 @reading_options
 def cluster(
@@ -59,11 +62,7 @@ def cluster(
     if ensemble_file is not None:
         inputs.check_output(ensemble_file)
     table = inputs.read(features=True)
-    features = table.frame
-    if standardize:
-        from sklearn.preprocessing import StandardScaler
-
-        features = StandardScaler().set_output(transform="pandas").fit_transform(features)
+    features = standardized(table.frame) if standardize else table.frame
     result = cg.ConsensusClustering(**settings).fit(features).result_
     if ensemble_file is not None:
         write_output(result.ensemble.to_frame(), ensemble_file)

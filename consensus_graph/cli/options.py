@@ -32,6 +32,13 @@ def parse_clusters(text: str) -> int | range:
     return range(int(match[1]), int(match[2]) + 1) if match[2] else int(match[1])
 
 
+def standardized(features: Any) -> Any:
+    """The data frame as ``--standardize`` asks for it."""
+    from sklearn.preprocessing import StandardScaler
+
+    return StandardScaler().set_output(transform="pandas").fit_transform(features)
+
+
 def output_option(help: str, *, required: bool = False) -> Decorator:
     """Make the ``-o`` option, passed as `output`: a path, or None for standard output."""
 
@@ -98,5 +105,27 @@ ensemble_option = click.option(
 )
 members_option = click.option(
     "--members", "n_partitions", type=click.IntRange(min=1), metavar="N", help="How many.  [default: 30]"
+)
+standardize_option = click.option(
+    "--standardize", is_flag=True, help="Give every feature the same variance first."
+)
+features_option = click.option(
+    "--features",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="SHARE",
+    help="The share of the columns that each member draws.  [default: all]",
+)
+annotation_options = stack(
+    click.option(
+        "--annotations",
+        multiple=True,
+        metavar="NAMES",
+        help="Columns to show beside the clusters, such as 'batch,age': names or patterns.",
+    ),
+    click.option(
+        "--embedding",
+        metavar="NAME",
+        help="The coordinates in an .h5ad file's obsm to draw the cells on.  [default: X_umap or spatial]",
+    ),
 )
 consensus_options = stack(clusters_option, method_option, partitioner_option, seed_option, jobs_option)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, frozen
 from ..support.checks import check_choice, check_count
+from ..support.jit import kernel
 from .distances import Exemplars, distance_matrix, exemplars
 from .features import Features
 
@@ -34,11 +35,16 @@ def fit_hierarchical(
 
 
 def cut_tree(tree: Floats, n_clusters: int) -> Ints:
-    """Undo the last merges. Unlike a cut at a height, this is not upset by ties."""
-    from scipy.cluster.hierarchy import fcluster
+    """Undo the last merges. Unlike SciPy's cut at a height, this is not upset by ties."""
+    return _cut(frozen(tree[:, :2], np.int64), min(n_clusters, len(tree) + 1))
 
-    if n_clusters > len(tree):
-        return np.arange(len(tree) + 1)
-    ranked = tree.copy()
-    ranked[:, 2] = np.arange(len(tree))
-    return fcluster(ranked, len(tree) - n_clusters + 0.5, "distance") - 1
+
+@kernel
+def _cut(children: Ints, n_clusters: int) -> Ints:
+    n_leaves = len(children) + 1
+    labels = np.zeros(2 * n_leaves - 1, np.int64)
+    for depth, (left, right) in enumerate(children[::-1]):
+        labels[left] = labels[right] = labels[-1 - depth]
+        if depth + 1 < n_clusters:
+            labels[right] = depth + 1
+    return labels[:n_leaves]

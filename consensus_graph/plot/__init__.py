@@ -15,12 +15,14 @@ from .level_tree import levels
 from .networks import bipartite, communities, meta_graph, network
 from .page import report
 from .ranks import critical_difference
+from .resampled import cluster_consensus, item_consensus
 from .scores import agreement, confidence
 
 __all__ = [
     "agreement",
     "bipartite",
     "cdf",
+    "cluster_consensus",
     "coassociation",
     "communities",
     "comparison",
@@ -30,6 +32,7 @@ __all__ = [
     "delta_area",
     "embedding",
     "flow",
+    "item_consensus",
     "k_scores",
     "levels",
     "meta_graph",

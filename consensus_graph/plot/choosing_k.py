@@ -45,14 +45,21 @@ def cdf(selection: KSelection, *, ax: Axes | None = None) -> Axes:
 
 
 def pac(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw the proportion of ambiguous pairs for each k, beside that of data without clusters."""
+    """Draw the proportion of ambiguous pairs for each k, beside its mean and range in Gaussian data."""
     table = tables.pac(selection)
     ax = _over_k(axes(ax), table["pac"], selection.best_k)
     ax.vlines(table.index, table["pac"] - table["pac_se"], table["pac"] + table["pac_se"], colors=ACCENT)
     if "null_pac" in table:
         ax.plot(table["null_pac"], "o--", color=MUTED, markersize=3, linewidth=1)
-        side_legend(ax, list(ax.lines), ["Data", "Null"])
-    note = "No k does better than the null" if selection.best_k == 1 else "Lower is better"
+        # A band over a single k would have no width.
+        rows = (
+            table if len(table) > 1 else table.iloc[[0, 0]].set_axis(table.index[0] + np.array([-0.1, 0.1]))
+        )
+        band = ax.fill_between(
+            rows.index, rows["null_pac_low"], rows["null_pac_high"], color=MUTED, alpha=0.2, lw=0
+        )
+        side_legend(ax, [*ax.lines, band], ["Data", "Null, mean", "Null, range"])
+    note = "The test finds no clusters" if selection.best_k == 1 else "Lower is steadier"
     return entitle(ax, "Ambiguous pairs", note, ylabel="PAC")
 
 

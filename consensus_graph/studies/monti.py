@@ -166,7 +166,7 @@ class ResamplingConsensus:
     def _reassigned(self, labels: Ints) -> Ints:
         """A sample that is a cluster by itself stays, and no other joins it."""
         means = self._means_with_clusters(labels)
-        is_alone = np.isnan(means).any(axis=0)
+        is_alone = np.isnan(means.sum(axis=0))
         means[:, is_alone] = 0
         is_misplaced = (means.max(axis=1) > means[np.arange(len(labels)), labels]) & ~is_alone[labels]
         return np.where(is_misplaced & (labels >= 0), means.argmax(axis=1), labels)

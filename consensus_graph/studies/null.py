@@ -27,11 +27,11 @@ _STEADY = 0.005
 _PAIRS = 50_000
 
 
-def principal_axes(points: Floats, most: int | None = None) -> tuple[Floats, Floats]:
+def principal_axes(points: Floats) -> tuple[Floats, Floats]:
     """The samples' scores on the components that have any variance, and those components in rows."""
     with one_blas_thread():
         left, lengths, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    kept = np.flatnonzero(lengths >= 1e-10 * lengths[0])[: len(points) - 1][:most]
+    kept = np.flatnonzero(lengths >= 1e-10 * lengths[0])[: len(points) - 1]
     return left[:, kept] * lengths[kept], axes[kept]
 
 
@@ -49,11 +49,13 @@ def compare_with_null(
 
     `labels` are what `resampling` gives on the points.
     """
+    scores, axes = principal_axes(points)
+    placement = None if resampling.is_euclidean else (points.mean(axis=0), axes)
     null = np.array(
         parallel_map(
             _null_pac,
             [draw_seed(rng) for _ in range(n_null)],
-            *(points.mean(axis=0), *principal_axes(points), replace(resampling, n_jobs=1), list(labels)),
+            *(scores, placement, replace(resampling, n_jobs=1), list(labels)),
             n_jobs=resampling.n_jobs,
             progress="Null" if resampling.progress else None,
             prefer_threads=resampling.plan.is_compiled,
@@ -65,11 +67,18 @@ def compare_with_null(
 
 
 def _null_pac(
-    seed: int, mean: Floats, scores: Floats, axes: Floats, resampling: Resampling, counts: list[int]
+    seed: int,
+    scores: Floats,
+    placement: tuple[Floats, Floats] | None,
+    resampling: Resampling,
+    counts: list[int],
 ) -> list[float]:
+    """The `placement` is the data's mean and axes, for bases to which more than distances matter."""
     rng = np.random.default_rng(seed)
     with one_blas_thread():
-        points = mean + unclustered(scores, "normal", rng) @ axes
+        points = unclustered(scores, "normal", rng)
+        if placement is not None:
+            points = placement[0] + points @ placement[1]
     by_k = resampling.run(resampling.table(points), counts, draw_seed(rng))
     return [_pac(members.labels) for members in by_k.values()]
 

@@ -10,7 +10,7 @@ from ..generation.bases import Base, BuiltIn, Function
 from ..generation.distances import CORRELATIONS, distance_matrix
 from ..generation.features import Features, check_enough_rows
 from ..generation.hierarchical import cut_tree
-from ..generation.members import Member
+from ..generation.members import Member, MemberError
 from ..generation.pairs import steps_of
 from ..generation.plan import Members, Plan
 from ..support.arrays import Floats, ratio
@@ -52,7 +52,7 @@ class Resampling:
     def for_null(self, table: Features) -> Self:
         """The same resampling, once it is known what a null must look like to stand in for the table."""
         settings = [{"metric": metric} for metric in self._metrics] or [{}]
-        uses = [
+        uses: list[Any] = [
             (base, each if "metric" in base.parameters else {}) for base in self._bases for each in settings
         ]
         kinds = set(self.plan.pairs(table, uses))
@@ -82,10 +82,10 @@ class Resampling:
 
     def run(self, features: Features, counts: Sequence[int], seed: int) -> dict[int, Members]:
         """The members for each number of clusters. They all have the same subsamples."""
+        if self.is_euclidean and isinstance(features, np.ndarray) and len(features) < features.shape[1]:
+            features = _in_own_span(features)
         if self._shares_distances(features):
             return self._run_on_distances(features, counts, seed)
-        if self._is_euclidean and isinstance(features, np.ndarray) and len(features) < features.shape[1]:
-            features = _in_own_span(features)
         return {k: self._fit(self.plan, features, k, seed) for k in counts}
 
     def shrunk(self, n_samples: int, n_kept: int) -> Self:
@@ -106,10 +106,11 @@ class Resampling:
         return as_list((self.plan.parameters or {}).get("metric", []))
 
     @property
-    def _is_euclidean(self) -> bool:
+    def is_euclidean(self) -> bool:
         """Whether the members depend on the Euclidean distances alone."""
-        is_plain = all(isinstance(base, BuiltIn) and "metric" not in base.parameters for base in self._bases)
-        return is_plain and not self.plan.sampling.changes_columns
+        is_built_in = all(isinstance(base, BuiltIn) for base in self._bases)
+        is_plain = all(metric == "euclidean" for metric in self._metrics)
+        return is_built_in and is_plain and not self.plan.sampling.changes_columns
 
     def _shares_distances(self, features: Features) -> bool:
         """Whether one matrix can serve all members, and is not much larger than theirs."""
@@ -140,15 +141,19 @@ class Resampling:
             # Poor local optima multiply with k, and would make the true k look unsteady.
             preset["n_init"] = 1 + n_clusters // 4
         title = f"Resamples for k = {n_clusters}" if self.progress else None
-        return replace(plan, preset=preset).fit(
-            table, as_generator(seed), n_jobs=self.n_jobs, progress=title, keep_models=keep_models
-        )
+        try:
+            return replace(plan, preset=preset).fit(
+                table, as_generator(seed), n_jobs=self.n_jobs, progress=title, keep_models=keep_models
+            )
+        except MemberError as error:
+            # There is no `on_error` here, so advice to pass it cannot be followed.
+            raise MemberError(str(error).partition(" Pass on_error=")[0]) from error.__cause__
 
 
 def _in_own_span(points: Floats) -> Floats:
     """The same distances in as many columns as there are rows."""
     with one_blas_thread():
-        return np.ascontiguousarray(np.linalg.qr((points - points.mean(axis=0)).T, mode="r").T)
+        return np.ascontiguousarray(np.transpose(np.linalg.qr((points - points.mean(axis=0)).T, mode="r")))
 
 
 def _cut(member: Member, n_clusters: int) -> Member:

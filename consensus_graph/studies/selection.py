@@ -55,6 +55,17 @@ class KSelection:
         """The chance of gaps as clear in data without clusters. It holds for all k; NaN without a null."""
         return float(self.table["p_value"].iloc[0]) if "p_value" in self.table else np.nan
 
+    @property
+    def verdict(self) -> str:
+        """The answer in a sentence or two."""
+        if self.best_k == 1:
+            return f"The test finds no clusters (p = {self.p_value:.2g}): k = 1."
+        answer = f"The test finds clusters (p = {self.p_value:.2g}): k = {self.best_k}."
+        if np.isnan(self.p_value):
+            answer = f"Without a test for clusters, k = {self.best_k}."
+        is_at_end = self.best_k == max(self.by_k)
+        return answer + " That is the largest candidate, so try larger ones too." * is_at_end
+
     @cached_property
     def cdf(self) -> pd.DataFrame:
         """The share of pairs whose consensus is at most 0, 0.01, …, 1 (rows), for each k (columns)."""
@@ -78,8 +89,21 @@ class KSelection:
         """The resamples' partitions for each k."""
         return {k: each.ensemble for k, each in self.by_k.items()}
 
+    def to_frame(self) -> pd.DataFrame:
+        """Each sample's `label` at `best_k`, its `confidence`, and its labels `k_2`, `k_3` and so on.
+
+        The confidence is the item consensus with its own cluster: NaN if it is alone, or `best_k` is 1.
+        """
+        labels = self.best_labels
+        confidence = np.full(len(labels), np.nan)
+        if self.best_k > 1:
+            own = self[self.best_k].item_consensus.to_numpy()[np.arange(len(labels)), labels]
+            confidence = np.where(labels >= 0, own, np.nan)
+        others = {f"k_{k}": each.labels for k, each in self.by_k.items()}
+        return labels.to_frame().assign(confidence=confidence, **others)
+
     def __repr__(self) -> str:
-        return f"KSelection(best_k = {self.best_k})\n{self.table.round(4)}"
+        return f"KSelection(best_k = {self.best_k})\n{self.verdict}\n{self.table.round(4)}"
 
 
 def select_k(
@@ -111,7 +135,7 @@ def select_k(
     n_clusters : list or range of int
         The candidates. 1 is always one of them, through the test.
     base : any base of `generate_ensemble` that takes a number of clusters
-        Such as "kmeans", "hierarchical" or "pam".
+        Such as "kmeans", "hierarchical", "pam" or "leiden".
     parameters : dict, optional
         Of the base, as in `generate_ensemble`: say, ``{"metric": "pearson", "linkage": "ward"}``.
     n_resamples : int

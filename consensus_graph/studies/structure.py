@@ -16,8 +16,9 @@ from .null import SHAPES, principal_axes, unclustered
 # Neighbours are sought in the leading components, since in more dimensions noise picks them.
 N_COMPONENTS = 10
 # Small data sets get more draws, which cost little there and keep the seed from deciding.
-_SAMPLES_DRAWN, _MOST_DRAWS = 40_000, 1000
+_SAMPLES_DRAWN, _MOST_DRAWS = 60_000, 1000
 _DRAWS_PER_TASK = 25
+_PLAINLY_ABOVE = 0.2
 # A stray holds more than this share of a component's variance, and more than a Gaussian's samples
 # would, but for the given chance.
 _STRAY_SHARE, _STRAY_CHANCE, _STRAY_ROUNDS = 0.25, 1e-5, 5
@@ -29,20 +30,27 @@ def p_value(
     """The chance that data without clusters falls apart as readily as these samples do in any view.
 
     It is the largest of the chances for Gaussian, uniform and log-normal data of the same covariance.
-    There are enough draws for it to fall to half of `alpha`.
     """
-    wanted = max(2 * len(views) / alpha, min(_SAMPLES_DRAWN / len(views[0]), _MOST_DRAWS))
-    n_tasks, found = math.ceil(wanted / _DRAWS_PER_TASK), []
-    for view in views:
-        points = _leading_scores(_without_twins(view, rng))
-        with one_blas_thread():
-            observed = cohesion(points, rng)
-        tasks = [(shape, draw_seed(rng)) for shape in SHAPES for _ in range(n_tasks)]
-        title = "Test for clusters" if progress else None
-        drawn = parallel_map(_of_nulls, tasks, points, n_jobs=n_jobs, progress=title, prefer_threads=True)
-        by_shape = np.reshape(drawn, (len(SHAPES), -1, len(observed)))
-        found.append(max(_share_as_extreme(np.vstack([observed, null[1:]])) for null in by_shape))
+    level, title = alpha / len(views), "Test for clusters" if progress else None
+    found = [_test(_leading_scores(_without_twins(view, rng)), level, rng, n_jobs, title) for view in views]
     return min(len(views) * min(found), 1.0)
+
+
+def _test(
+    points: Floats, alpha: float, rng: np.random.Generator, n_jobs: int | None, title: str | None
+) -> float:
+    """A first few draws settle a plain "no". Else there are enough for a p-value below `alpha`."""
+    with one_blas_thread():
+        observed = cohesion(points, rng)
+    wanted = max(1 / alpha, min(_SAMPLES_DRAWN / len(points), _MOST_DRAWS))
+    values = np.tile(observed, (len(SHAPES), 1, 1))
+    for n_tasks in (1, math.ceil(wanted / _DRAWS_PER_TASK) - 1):
+        tasks = [(shape, draw_seed(rng)) for shape in SHAPES for _ in range(n_tasks)]
+        drawn = parallel_map(_of_nulls, tasks, points, n_jobs=n_jobs, progress=title, prefer_threads=True)
+        values = np.hstack([values, np.reshape(drawn, (len(SHAPES), -1, len(observed)))])
+        if (chance := max(map(_share_as_extreme, values))) > alpha + _PLAINLY_ABOVE:
+            break
+    return chance
 
 
 def _share_as_extreme(values: Floats) -> float:

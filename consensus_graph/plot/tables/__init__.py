@@ -5,7 +5,7 @@ from .excerpts import bipartite, communities, meta_graph
 from .ranks import critical_difference
 from .results import agreement, confidence, flow, k_scores, levels
 from .samples import annotations, crosstab, embedding
-from .studies import cdf, comparison, delta_area, pac, stability, tracking
+from .studies import cdf, cluster_consensus, comparison, delta_area, item_consensus, pac, stability, tracking
 
 __all__ = [
     "Blocks",
@@ -13,6 +13,7 @@ __all__ = [
     "annotations",
     "bipartite",
     "cdf",
+    "cluster_consensus",
     "coassociation",
     "communities",
     "comparison",
@@ -22,6 +23,7 @@ __all__ = [
     "delta_area",
     "embedding",
     "flow",
+    "item_consensus",
     "k_scores",
     "levels",
     "meta_graph",

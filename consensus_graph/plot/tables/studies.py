@@ -9,6 +9,7 @@ import pandas as pd
 
 from ... import metrics
 from ...studies.comparison_table import CELL, pair_name, summarise
+from ...studies.monti import ResamplingConsensus
 from ...studies.repeats import Stability
 from ...studies.selection import KSelection
 from ...support.checks import check_choice
@@ -56,9 +57,9 @@ def cdf(selection: KSelection) -> pd.DataFrame:
 
 
 def pac(selection: KSelection) -> pd.DataFrame:
-    """For each k, the PAC and its error, the null's PAC if there is one, and whether it was `chosen`."""
+    """For each k, the PAC and its error, any null's mean and range, and whether it was `chosen`."""
     table = _checked(selection).table
-    return table.filter(["pac", "pac_se", "null_pac"]).assign(chosen=table.index == selection.best_k)
+    return table.filter(like="pac").assign(chosen=table.index == selection.best_k)
 
 
 def delta_area(selection: KSelection) -> pd.DataFrame:
@@ -75,6 +76,28 @@ def tracking(selection: KSelection) -> pd.DataFrame:
     for before, k in pairwise(labels.columns):
         labels[k] = metrics.align(labels[k].to_numpy(), labels[before].to_numpy(), missing=-1)
     return labels.iloc[np.lexsort(labels.to_numpy().T[::-1])]
+
+
+def item_consensus(at_k: ResamplingConsensus) -> pd.DataFrame:
+    """Each sample's (row) mean consensus with each cluster (column), and its own `label`.
+
+    The samples are sorted by cluster, with the firmest of each first. Those never drawn are left out.
+    """
+    if not isinstance(at_k, ResamplingConsensus):
+        raise TypeError(f"Expected selection[k] of select_k's result, not {type(at_k).__name__}.")
+    table, labels = at_k.item_consensus, at_k.labels
+    order = np.lexsort([-table.to_numpy()[np.arange(len(labels)), labels], labels])
+    return table.assign(label=labels).iloc[order[labels[order] >= 0]]
+
+
+def cluster_consensus(selection: KSelection) -> pd.DataFrame:
+    """A row for each `cluster` at each `k`, with its `size` and the mean `consensus` of its pairs."""
+    rows = [
+        (k, cluster, np.count_nonzero(each.labels == cluster), value)
+        for k, each in _checked(selection).by_k.items()
+        for cluster, value in each.cluster_consensus.items()
+    ]
+    return pd.DataFrame(rows, columns=["k", "cluster", "size", "consensus"])
 
 
 def _stability_of_cells(table: pd.DataFrame) -> pd.DataFrame:
