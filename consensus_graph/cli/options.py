@@ -115,17 +115,10 @@ features_option = click.option(
     metavar="SHARE",
     help="The share of the columns that each member draws.  [default: all]",
 )
-annotation_options = stack(
-    click.option(
-        "--annotations",
-        multiple=True,
-        metavar="NAMES",
-        help="Columns to show beside the clusters, such as 'batch,age': names or patterns.",
-    ),
-    click.option(
-        "--embedding",
-        metavar="NAME",
-        help="The coordinates in an .h5ad file's obsm to draw the cells on.  [default: X_umap or spatial]",
-    ),
+annotations_option = click.option(
+    "--annotations",
+    multiple=True,
+    metavar="NAMES",
+    help="Columns to show beside the clusters, such as 'batch,age': names or patterns.",
 )
 consensus_options = stack(clusters_option, method_option, partitioner_option, seed_option, jobs_option)

@@ -11,14 +11,19 @@ from .compare import worthwhile_jobs
 from .inputs import Inputs, reading_options
 from .messages import say
 from .networks import network_option
-from .options import annotation_options, consensus_options, output_option
+from .options import annotations_option, consensus_options, output_option
 
 
 @click.command()
 @output_option("The .html file to write.", required=True)
 @click.option("--title", default="Consensus report", show_default=True, metavar="TEXT", help="The heading.")
 @click.option("--compare", is_flag=True, help="Also run the graph methods, and show them side by side.")
-@annotation_options
+@annotations_option
+@click.option(
+    "--embedding",
+    metavar="NAME",
+    help="The coordinates in an .h5ad file's obsm to draw the cells on.  [default: X_umap or spatial]",
+)
 @consensus_options
 @network_option
 @reading_options

@@ -10,7 +10,7 @@ import consensus_graph as cg
 from .inputs import Inputs, reading_options
 from .messages import say, with_option_names
 from .options import (
-    annotation_options,
+    annotations_option,
     features_option,
     jobs_option,
     parse_clusters,
@@ -32,7 +32,7 @@ _AS_OPTIONS = {"n_null=": "--nulls", "metric=": "--distance"}
     "--table", "table_file", type=_FILE, metavar="FILE", help="Also write the statistics of each k."
 )
 @click.option("--report", type=_FILE, metavar="FILE", help="Also write an .html page with the figures.")
-@annotation_options
+@annotations_option
 @click.option(
     "-k",
     "--clusters",
@@ -99,7 +99,6 @@ def select_k(
     table_file: Path | None,
     report: Path | None,
     annotations: tuple[str, ...],
-    embedding: str | None,
     clusters: int | range,
     standardize: bool,
     **settings: Any,
@@ -116,10 +115,10 @@ def select_k(
       consensus-graph select-k genes.tsv --transpose --base hierarchical --distance pearson
     """
     parameters = _parameters(settings["base"], {name: settings.pop(name) for name in _TAKEN_BY})
-    if report is None and (annotations or embedding):
-        raise click.UsageError("--annotations and --embedding are shown in the report. Add --report FILE.")
+    if report is None and annotations:
+        raise click.UsageError("--annotations are shown in the report. Add --report FILE.")
     _check_files(inputs, output, table_file, report)
-    table = inputs.read(features=True, annotations=annotations, embedding=embedding or report is not None)
+    table = inputs.read(features=True, annotations=annotations)
     features = standardized(table.frame) if standardize else table.frame
     try:
         selection = cg.select_k(features, clusters, parameters=parameters, **settings)
@@ -130,9 +129,7 @@ def select_k(
         write_output(selection.table.round(4), table_file, index="k")
     write_labels(selection.to_frame(), output)
     if report is not None:
-        cg.plot.report(
-            selection, report, truth=table.truth, annotations=table.annotations, embedding=table.embedding
-        )
+        cg.plot.report(selection, report, truth=table.truth, annotations=table.annotations)
     say(selection.verdict)
     say_accuracy(selection.best_labels, table.truth)
 

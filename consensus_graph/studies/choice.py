@@ -14,9 +14,11 @@ from ..support.arrays import Floats, Ints, ratio
 from .monti import ResamplingConsensus
 
 # A cluster is distinct if its samples find less than this share of their companions outside it.
-MOST_LEAK = 0.125
+MOST_LEAK = 0.1
 # A few samples can keep apart by luck, so each cluster is taken to leak this much of a sample more.
 _DOUBT = 0.25
+# What modularity must gain with the log of k, so that near ties do not turn on the seed.
+_LEAST_GAIN = 0.04
 _SAME_GROUPS = 0.95
 
 
@@ -43,7 +45,7 @@ def choose(table: pd.DataFrame, by_k: Mapping[int, ResamplingConsensus]) -> int:
     """
     best = int(table["separation"].idxmax())
     if table["leak"][best] >= MOST_LEAK or np.sum(_sizes(by_k[best].labels) > 1) < 2:
-        best = max(best, int(table["modularity"].idxmax()))
+        best = max(best, int((table["modularity"] - _LEAST_GAIN * np.log(table.index)).idxmax()))
     return min(k for k in by_k if k == best or _have_same_groups(by_k[k].labels, by_k[best].labels))
 
 

@@ -20,11 +20,19 @@ from .resampling import Resampling
 
 # Distributions with one mode, by their names in NumPy: round, flat, and skewed with a long tail.
 SHAPES = ("normal", "uniform", "lognormal")
-# The data meets its nulls on at most this many samples.
-COMPARED_SAMPLES = 1000
+# The data meets its nulls on about this many samples, and on at least so many of each cluster.
+COMPARED_SAMPLES, _PER_CLUSTER = 1000, 10
 # A PAC below this is as good as zero.
 _STEADY = 0.005
 _PAIRS = 50_000
+
+
+def compared_rows(labels: Ints, most_clusters: int, rng: np.random.Generator) -> Ints:
+    """Random rows, topped up so that a rare cluster is not left with a few that would pass for outliers."""
+    order = rng.permutation(len(labels))
+    rank_in_cluster = pd.Series(order).groupby(labels[order]).cumcount().to_numpy()
+    is_kept = np.arange(len(order)) < max(COMPARED_SAMPLES, _PER_CLUSTER * most_clusters)
+    return np.sort(order[is_kept | (rank_in_cluster < _PER_CLUSTER)])
 
 
 def principal_axes(points: Floats) -> tuple[Floats, Floats]:

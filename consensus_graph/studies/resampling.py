@@ -70,9 +70,16 @@ class Resampling:
         return distance_matrix(points, "euclidean") if self.on_distances else points
 
     def views(self, points: Floats) -> list[Floats]:
-        """The points as the bases may see them, by linear maps alone, under which a Gaussian stays one."""
+        """The points as the bases may see them, by maps that open no gaps in a Gaussian.
+
+        Rows are neither ranked nor scaled to equal length, which would part a long Gaussian's two ends.
+        """
         if self._metrics and all(metric in CORRELATIONS for metric in self._metrics):
-            return [points - points.mean(axis=1, keepdims=True)]
+            views = [points]
+            if "spearman" in self._metrics and points.min() >= 0:
+                # Ranks are the same with or without logarithms, so the user need not have taken them.
+                views.append(np.log(points + points[points > 0].min()))
+            return [view - view.mean(axis=1, keepdims=True) for view in views]
         may_rescale = any(
             isinstance(base, Function) or len(steps_of(base.algorithm)) > 1 for base in self._bases
         )

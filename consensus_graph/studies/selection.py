@@ -13,7 +13,7 @@ from ..generation.pairs import coordinates
 from ..generation.plan import Plan
 from ..generation.views import Sampling
 from ..hypergraph import Hypergraph
-from ..support.arrays import ratio
+from ..support.arrays import Ints, ratio
 from ..support.blas import one_blas_thread
 from ..support.checks import as_counts, check_count, check_limit
 from ..support.seeds import Seed, as_generator, draw_seed
@@ -177,10 +177,12 @@ def select_k(
         for k, members in resampling.run(data, counts, seed).items()
     }
     table = summarise(by_k).join(judge(by_k))
+    best_k = choose(table, by_k)
     if n_null:
-        table = table.join(_against_nulls(data, resampling, by_k, n_null, alpha, rng))
+        rows = null.compared_rows(by_k[best_k].labels, counts[-1], rng)
+        table = table.join(_against_nulls(data, rows, resampling, by_k, n_null, alpha, rng))
     has_clusters = not n_null or table["p_value"].iloc[0] <= alpha
-    return KSelection(choose(table, by_k) if has_clusters else 1, table, by_k)
+    return KSelection(best_k if has_clusters else 1, table, by_k)
 
 
 def summarise(by_k: Mapping[int, ResamplingConsensus]) -> pd.DataFrame:
@@ -208,6 +210,7 @@ def _check_request(
 
 def _against_nulls(
     data: Features,
+    rows: Ints,
     resampling: Resampling,
     by_k: Mapping[int, ResamplingConsensus],
     n_null: int,
@@ -215,7 +218,6 @@ def _against_nulls(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     n_samples = data.shape[0]
-    rows = np.sort(rng.permutation(n_samples)[: max(null.COMPARED_SAMPLES, 10 * max(by_k))])
     table = dense(data[np.ix_(rows, rows) if resampling.on_distances else rows])
     with one_blas_thread():
         points = coordinates(table) if resampling.on_distances else table

@@ -15,7 +15,7 @@ from .null import SHAPES, principal_axes, unclustered
 
 # Neighbours are sought in the leading components, since in more dimensions noise picks them.
 N_COMPONENTS = 10
-# Small data sets get more draws, which cost little there and keep the seed from deciding.
+# In a close case, small data sets get more draws, which cost little and keep the seed from deciding.
 _SAMPLES_DRAWN, _MOST_DRAWS = 60_000, 1000
 _DRAWS_PER_TASK = 25
 _PLAINLY_ABOVE = 0.2
@@ -39,16 +39,18 @@ def p_value(
 def _test(
     points: Floats, alpha: float, rng: np.random.Generator, n_jobs: int | None, title: str | None
 ) -> float:
-    """A first few draws settle a plain "no". Else there are enough for a p-value below `alpha`."""
+    """Draw in stages, and go on only while the p-value is near `alpha`."""
     with one_blas_thread():
         observed = cohesion(points, rng)
-    wanted = max(1 / alpha, min(_SAMPLES_DRAWN / len(points), _MOST_DRAWS))
+    most = max(1 / alpha, min(_SAMPLES_DRAWN / len(points), _MOST_DRAWS))
+    stages = np.ceil(np.array([0, 1, min(2 / alpha, most), most]) / _DRAWS_PER_TASK).astype(int)
     values = np.tile(observed, (len(SHAPES), 1, 1))
-    for n_tasks in (1, math.ceil(wanted / _DRAWS_PER_TASK) - 1):
+    for n_tasks in filter(None, np.diff(stages)):
         tasks = [(shape, draw_seed(rng)) for shape in SHAPES for _ in range(n_tasks)]
         drawn = parallel_map(_of_nulls, tasks, points, n_jobs=n_jobs, progress=title, prefer_threads=True)
         values = np.hstack([values, np.reshape(drawn, (len(SHAPES), -1, len(observed)))])
-        if (chance := max(map(_share_as_extreme, values))) > alpha + _PLAINLY_ABOVE:
+        chance = max(map(_share_as_extreme, values))
+        if not alpha / 2 < chance < alpha + _PLAINLY_ABOVE:
             break
     return chance
 
@@ -56,7 +58,7 @@ def _test(
 def _share_as_extreme(values: Floats) -> float:
     """The share of the rows whose lowest standard score is as low as the first's.
 
-    All rows are treated alike, so the p-value is exact, however many columns there are.
+    All rows are treated alike, so this is a p-value, however many columns there are.
     """
     lowest = ratio(values - values.mean(axis=0), values.std(axis=0)).min(axis=1)
     return float(np.mean(lowest <= lowest[0] + 1e-9))
