@@ -23,7 +23,7 @@ from .outputs import check_outputs, check_table_name, say_accuracy, write_labels
 
 _FILE = click.Path(readable=False, path_type=Path)
 _TAKEN_BY = {"distance": ("hierarchical", "pam"), "linkage": ("hierarchical",)}
-_AS_OPTIONS = {"n_null=": "--nulls", "metric=": "--distance"}
+_AS_OPTIONS = {"n_null=": "--nulls", "n_null": "--nulls", "metric=": "--distance"}
 
 
 @click.command("select-k")
@@ -115,6 +115,8 @@ def select_k(
       consensus-graph select-k genes.tsv --transpose --base hierarchical --distance pearson
     """
     parameters = _parameters(settings["base"], {name: settings.pop(name) for name in _TAKEN_BY})
+    if clusters in (1, range(1, 2)):
+        raise click.UsageError("-k has no candidate above 1. Pass, say, -k 2-8.")
     if report is None and annotations:
         raise click.UsageError("--annotations are shown in the report. Add --report FILE.")
     _check_files(inputs, output, table_file, report)

@@ -100,7 +100,7 @@ class Resampling:
         sampling = self.plan.sampling
         if n_kept < n_samples:
             n_rows = max(sampling.n_rows(n_samples) * n_kept // n_samples, _FEWEST_ROWS, n_kept // 10)
-            sampling = replace(sampling, subsample=n_rows)
+            sampling = replace(sampling, subsample=min(n_rows, n_kept))
         n_resamples = min(max(_ROWS_RESAMPLED // n_kept, _FEWEST_RESAMPLES), self.n_resamples)
         return replace(self, plan=replace(self.plan, sampling=sampling, n_partitions=n_resamples))
 

@@ -1,0 +1,130 @@
+"""The two questions of `select_k`: whether there are clusters, and how many."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist, squareform
+from sklearn.datasets import load_wine
+from sklearn.preprocessing import scale
+
+import consensus_graph as cg
+from consensus_graph.studies import choice, gaps, null, structure
+from consensus_graph.support.arrays import frozen
+
+
+def mixture(sizes, centres):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    return np.array(centres)[y] + np.random.default_rng(0).normal(size=(len(y), len(centres[0]))), y
+
+
+def expression(sizes):
+    """Each class raises 40 of 800 genes, and three factors cut across the classes."""
+    X, y = mixture(sizes, 1.6 * (np.arange(800) // 40 == np.arange(len(sizes))[:, None]))
+    rng = np.random.default_rng(1)
+    return 8 + X + 0.12 * rng.normal(size=(len(y), 3)) @ rng.normal(size=(3, 800)), y
+
+
+def select(X, n_clusters=range(2, 7), **options):
+    return cg.select_k(X, n_clusters, **{"n_resamples": 25, "n_null": 3, "random_state": 0, **options})
+
+
+def p_value(X, alpha=0.01, seed=0):
+    return structure.p_value([X], alpha, np.random.default_rng(seed), 1, False)
+
+
+def test_finds_classes_among_far_more_genes_than_samples():
+    X, y = expression([19, 11, 8])
+    selection = select(X)
+    assert (selection.best_k, selection.p_value <= 0.01) == (3, True)
+    assert cg.metrics.adjusted_rand(y, selection.best_labels.to_numpy()) == 1
+    assert "finds clusters" in repr(selection)
+    gaussian = np.random.default_rng(0).normal(size=(38, 38)) @ (X - X.mean(axis=0))
+    assert select(gaussian).verdict.startswith("The test finds no clusters")
+
+
+def test_spearman_needs_no_logarithm():
+    X, _ = expression([15, 15])
+    parameters = {"metric": "spearman", "linkage": "ward"}
+    assert select(np.exp(2 * X), base="hierarchical", parameters=parameters, alpha=0.05).best_k == 2
+
+
+@pytest.mark.parametrize(
+    ("X", "expected"),
+    [
+        (mixture([30] * 4, [[0, 0, 0], [7, 0, 0], [0, 0, 40], [0, 7, 40]])[0], 4),
+        (mixture([100, 100, 5], 9 * np.eye(3))[0], 3),
+        (mixture([8] * 3, 8 * np.eye(3))[0], 3),
+        (mixture([50, 50, 1], [[0, 0], [9, 0], [0, 30]])[0], 2),
+        (scale(load_wine().data), 3),
+    ],
+    ids=["nested", "rare", "few samples", "outlier", "wine"],
+)
+def test_steadiness_alone_does_not_decide(X, expected):
+    selection = select(X, n_null=0)
+    assert np.sum(np.bincount(selection.best_labels) > 1) == expected
+    assert np.isnan(selection.p_value)
+
+
+@pytest.mark.parametrize("kind", ["uniform", "skewed", "heavy", "rounded", "binary", "outlier", "twins"])
+def test_data_that_is_only_not_gaussian_has_no_clusters(kind):
+    rng = np.random.default_rng(0)
+    normal = rng.normal(size=(120, 4))
+    X = {
+        "uniform": rng.random((120, 2)),
+        "skewed": rng.exponential(size=(120, 4)),
+        "heavy": rng.standard_t(3, (120, 4)),
+        "rounded": normal.round(),
+        "binary": 1.0 * (normal > 0),
+        "outlier": np.vstack([normal, [50, 0, 0, 0]]),
+        "twins": np.repeat(normal[:60], 2, axis=0),
+    }[kind]
+    assert p_value(X) > 0.01
+
+
+def test_the_test_keeps_its_level_on_stretched_gaussians():
+    rng = np.random.default_rng(0)
+    found = [p_value(rng.normal(size=(20, 60)) / np.arange(1, 61), 0.1, seed) for seed in range(20)]
+    assert np.mean(np.array(found) <= 0.1) <= 0.1
+
+
+def test_a_rare_cluster_reaches_the_test(monkeypatch):
+    monkeypatch.setattr(null, "COMPARED_SAMPLES", 100)
+    X, _ = mixture([1500, 12], [[0, 0], [60, 0]])
+    assert select(X, [2, 3], n_resamples=10, max_pairs=10_000).best_k == 2
+
+
+@pytest.mark.parametrize("shape", null.SHAPES)
+@pytest.mark.parametrize("size", [(50, 4), (12, 40)])
+def test_a_null_has_exactly_the_covariance_of_the_data(shape, size):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=size).cumsum(axis=1)
+    scores, axes = null.principal_axes(X)
+    assert_allclose(np.cov((null.unclustered(scores, shape, rng) @ axes).T), np.cov(X.T), atol=1e-9)
+
+
+@pytest.mark.parametrize("n_samples", [4, 31, 64, 200])
+def test_ties_equal_brute_force(n_samples):
+    points = np.random.default_rng(0).integers(9, size=(n_samples, 3)).astype(np.float32)
+    squares = squareform(pdist(points, "sqeuclidean")) + np.diag(np.full(n_samples, np.inf))
+    ranked = np.sort(squares, axis=1)[:, :-1][:, :30]
+    found = gaps._ties(frozen(points.T), np.arange(n_samples), n_samples, np.array([5, 15]))
+    for ties, rank in zip(found, (5, 15), strict=True):
+        width = np.maximum(ranked[:, :rank][:, -1:] - ranked[:, :1], 1e-300)
+        weight = np.exp(-2 * (squares - ranked[:, :1]) / width) * (squares <= ranked[:, -1:])
+        assert_allclose(ties, weight / weight.sum(axis=1, keepdims=True), atol=1e-6)
+
+
+def test_companions_equal_brute_force():
+    rng = np.random.default_rng(0)
+    clusters, resamples = rng.integers(3, size=15), rng.integers(-1, 6, (15, 7))
+    together = (resamples[:, None] == resamples) & (resamples >= 0) & ~np.eye(15, dtype=bool)[..., None]
+    shares = (together / np.maximum(together.sum(axis=1, keepdims=True), 1)).sum(axis=2)
+    members = np.eye(3)[clusters]
+    assert_allclose(choice._companions(clusters, resamples), members.T @ shares @ members)
+
+
+def test_wide_features_give_the_resamples_of_their_distances(monkeypatch):
+    X, _ = expression([10, 10])
+    reduced = select(X, [3], n_null=0)[3].ensemble.labels
+    monkeypatch.setattr("consensus_graph.studies.resampling._in_own_span", lambda points: points)
+    assert_allclose(select(X, [3], n_null=0)[3].ensemble.labels, reduced)
