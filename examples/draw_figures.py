@@ -136,9 +136,13 @@ def figures():
     selection = cg.select_k(
         cg.datasets.make_shapes(300, random_state=0)[0], range(2, 8), n_resamples=40, random_state=0
     )
-    figure, axes = panels((12, 3.4), 3)
-    for draw, ax in zip((cg.plot.cdf, cg.plot.pac, cg.plot.tracking), axes, strict=True):
+    figure = Figure((12, 6.4), layout="constrained")
+    top, bottom = figure.subfigures(2)
+    for draw, ax in zip((cg.plot.cdf, cg.plot.pac, cg.plot.tracking), top.subplots(1, 3), strict=True):
         draw(selection, ax=ax)
+    left, right = bottom.subplots(1, 2)
+    cg.plot.item_consensus(selection[5], ax=left)
+    cg.plot.cluster_consensus(selection, ax=right)
     yield "choosing-k", figure
 
     yield from figures_of_cells()
