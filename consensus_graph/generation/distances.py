@@ -89,9 +89,14 @@ def _prepared(features: Features, metric: str) -> Floats:
 
 
 def _checked(distances: Features) -> Floats:
-    if isinstance(distances, np.ndarray) and is_symmetric(distances):
+    """Every member checks its own matrix, so one without rounding errors passes without a copy."""
+    from scipy.linalg import issymmetric
+
+    if isinstance(distances, np.ndarray) and distances.shape[0] == distances.shape[1]:
+        if issymmetric(distances) and distances.min() == 0 and not distances.diagonal().any():
+            return distances.T if distances.flags.f_contiguous else distances
         rounding = 1e-6 * distances.max()
-        if max(-distances.min(), distances.diagonal().max()) <= rounding:
+        if is_symmetric(distances) and max(-distances.min(), distances.diagonal().max()) <= rounding:
             return np.maximum(distances, 0)
     raise ValueError(
         "Precomputed distances must be a dense, symmetric matrix with 0 on its diagonal and nothing "
