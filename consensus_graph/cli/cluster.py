@@ -27,7 +27,7 @@ from .outputs import check_outputs, check_table_name, say_accuracy, write_labels
 @standardize_option
 @click.option(
     "--base",
-    type=click.Choice(["auto", "kmeans", "cmeans", "landmark"]),
+    type=click.Choice(["auto", "kmeans", "cmeans", "landmark", "leiden", "hierarchical", "pam"]),
     default="auto",
     show_default=True,
     help="The members' algorithm.",

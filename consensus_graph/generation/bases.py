@@ -22,6 +22,7 @@ from .features import Features
 from .hierarchical import fit_hierarchical
 from .landmarks import fit_landmarks
 from .medoids import fit_pam, require_kmedoids
+from .neighbours import as_features, fit_leiden
 from .pairs import Pairs, declared_pairs, steps_of
 
 BUILT_IN: dict[str, Callable[..., Any]] = {
@@ -30,6 +31,7 @@ BUILT_IN: dict[str, Callable[..., Any]] = {
     "landmark": fit_landmarks,
     "hierarchical": fit_hierarchical,
     "pam": fit_pam,
+    "leiden": fit_leiden,
 }
 
 
@@ -78,12 +80,13 @@ class BuiltIn(Base):
 
     @property
     def needs_k(self) -> bool:
-        return True
+        return self.algorithm != "leiden"
 
     def pairs(self, settings: Mapping[str, Any], is_symmetric: bool = False) -> Pairs | None:
         return "distances" if settings.get("metric") == "precomputed" else None
 
-    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+        data = data if self.algorithm == "leiden" else as_features(data)
         model = BUILT_IN[self.algorithm](data, rng, **settings)
         labels = model.labels_ if hasattr(model, "labels_") else model.predict(data)
         return Fit(labels, model if hasattr(model, "predict") else None)

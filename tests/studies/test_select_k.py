@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.cluster import DBSCAN, AgglomerativeClustering
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_circles
 
 import consensus_graph as cg
 from consensus_graph.studies import null
@@ -120,6 +120,13 @@ def test_other_bases_sparse_input_and_threads():
     assert select(X, [2, 3, 4], base=AgglomerativeClustering(), n_resamples=8).best_k == 3
     assert select(sparse.csr_array(X), [2, 3, 4], n_resamples=8).best_k == 3
     assert select(X, [2, 4]).table.equals(select(X, [2, 4], n_jobs=2).table)
+
+
+def test_leiden_finds_rings_and_nothing_in_a_gaussian():
+    X, y = make_circles(160, noise=0.03, factor=0.4, random_state=0)
+    options = {"base": "leiden", "n_resamples": 8, "n_null": 3}
+    assert cg.metrics.adjusted_rand(y, select(X, [2, 3, 4], **options).best_labels.to_numpy()) == 1
+    assert select(np.random.default_rng(0).normal(size=(60, 3)), [2, 3], **options).best_k == 1
 
 
 @pytest.mark.parametrize(
