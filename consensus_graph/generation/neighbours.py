@@ -50,8 +50,8 @@ class Neighbours:
         others, squares = _nearest_others(anchors.points, max(_N_CANDIDATES, 2 * n_neighbors))
         close = squares[:, :_N_CLOSE]
         sparseness = close.sum(axis=1) / _N_CLOSE
-        order = np.argsort(squares - HUB_CORRECTION * sparseness[others], axis=1, kind="stable")
-        ranked, lengths = (np.take_along_axis(each, order[:, :n_neighbors], 1) for each in (others, squares))
+        order = np.argsort(squares - HUB_CORRECTION * sparseness[others], kind="stable")[:, :n_neighbors]
+        ranked, lengths = np.take_along_axis(others, order, 1), np.take_along_axis(squares, order, 1)
         strength = _strength(lengths, squares.max(axis=1, initial=0)[ranked])
         return cls(anchors, ranked, strength, _dimension(close))
 

@@ -1,7 +1,8 @@
-"""Turn a request for an ensemble into one recipe per member, fit them, and keep them together."""
+"""Turn a request for an ensemble into one recipe per member, and fit them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -79,15 +80,15 @@ class Plan:
             self._check_features(data)
             shared, sampling = self._reduction(data, rng)
             data = shared(data)
-            bases, choices = self._for_features(data, rng)
+            search = cache(partial(Neighbours.among, data, rng=rng))
+            bases, choices = self._for_features(data, search, rng)
         recipes = deal_recipes(bases, choices, sampling, seeds, rng)
         if not isinstance(data, WeightedGraph):
             kinds = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
-        neighbours = (
-            _shared_neighbours(data, recipes, rng) if self.is_compiled and sampling == Sampling() else None
-        )
+        n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
+        neighbours = search(n_shared) if n_shared else None
         seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
             make_member, recipes, seen, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
@@ -216,13 +217,13 @@ class Plan:
         return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
 
 
-def _shared_neighbours(data: Any, recipes: list[Recipe], rng: np.random.Generator) -> Neighbours | None:
-    """One search for all the Leiden members of features."""
+def _most_neighbours(recipes: list[Recipe]) -> int:
+    """What one search must find, to serve all the Leiden members of features."""
     settings = [recipe.settings for recipe in recipes if recipe.base == BuiltIn("leiden")]
     counts = [each.get("n_neighbors", N_NEIGHBORS) for each in settings]
     for count in counts:
         check_count("n_neighbors", count)
-    return Neighbours.among(data, max(counts), rng) if counts else None
+    return max(counts, default=0)
 
 
 def _survivors(outcomes: list[Member | MemberError]) -> list[Member]:

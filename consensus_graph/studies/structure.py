@@ -1,11 +1,11 @@
 """Are there clusters at all? A Monte Carlo test that depends on neither a base nor a number of clusters."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import betainccinv
 
+from ..generation.anchors import unrounded
 from ..support.arrays import Floats, ratio
 from ..support.blas import one_blas_thread
 from ..support.parallel import parallel_map
@@ -32,7 +32,7 @@ def p_value(
     It is the largest of the chances for Gaussian, uniform and log-normal data of the same covariance.
     """
     level, title = alpha / len(views), "Test for clusters" if progress else None
-    found = [_test(_leading_scores(_without_twins(view, rng)), level, rng, n_jobs, title) for view in views]
+    found = [_test(_leading_scores(unrounded(view, rng)), level, rng, n_jobs, title) for view in views]
     return min(len(views) * min(found), 1.0)
 
 
@@ -81,15 +81,3 @@ def _leading_scores(points: Floats) -> Floats:
             break
         scores, _ = principal_axes(scores[~is_stray])
     return scores[:, :N_COMPONENTS]
-
-
-def _without_twins(points: Floats, rng: np.random.Generator) -> Floats:
-    """Spread equal rows over the usual gap between rows, or rounding alone would pass for clusters."""
-    from scipy.spatial.distance import pdist, squareform
-
-    distinct, number, count = np.unique(points, axis=0, return_inverse=True, return_counts=True)
-    if len(distinct) == len(points):
-        return points
-    gap = np.median(np.sort(squareform(pdist(distinct)), axis=1)[:, :2].max(axis=1))
-    width = gap * min(1, math.sqrt(6 / points.shape[1])) * (count[number.ravel()] > 1)
-    return points + width[:, None] * rng.uniform(-0.5, 0.5, points.shape)
