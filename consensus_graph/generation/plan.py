@@ -1,8 +1,8 @@
-"""Turn a request for an ensemble into one recipe per member, fit them, and keep them together."""
+"""Turn a request for an ensemble into one recipe per member, and fit them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -80,15 +80,15 @@ class Plan:
             self._check_features(data)
             shared, sampling = self._reduction(data, rng)
             data = shared(data)
-            bases, choices = self._for_features(data, rng)
+            search = cache(partial(Neighbours.among, data, rng=rng))
+            bases, choices = self._for_features(data, search, rng)
         recipes = deal_recipes(bases, choices, sampling, seeds, rng)
         if not isinstance(data, WeightedGraph):
             kinds = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
-        neighbours = (
-            _shared_neighbours(data, recipes, rng) if self.is_compiled and sampling == Sampling() else None
-        )
+        n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
+        neighbours = search(n_shared) if n_shared else None
         seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
             *(make_member, recipes, seen, *flags),
@@ -158,14 +158,20 @@ class Plan:
             check_enough_rows(features, max(as_counts(self.n_clusters)))
 
     def _for_features(
-        self, features: Features, rng: np.random.Generator
+        self, features: Features, search: Callable[[int], Neighbours], rng: np.random.Generator
     ) -> tuple[list[Base], list[dict[str, Any]]]:
         bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
+        if not self._is_auto:
+            return bases, self._choices(bases, n_rows)
+        is_fine = False
+        if len(bases) > 1 and features.shape[1] <= defaults.N_COMPONENTS:
+            is_fine = defaults.usual_count(search(max(defaults.N_NEIGHBORS)), rng) > max(self.wanted)
+            # Clusters that need at most a further split get a majority, so that small ones are not lost.
+            bases = bases if is_fine else [bases[0], *bases]
         choices = self._choices(bases, n_rows)
-        if self._is_auto:
-            for first, base in enumerate(bases):
-                n_members = len(range(first, self._count_members(features), len(bases)))
-                choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, rng)
+        for first, base in enumerate(bases):
+            n_members = len(range(first, self._count_members(features), len(bases)))
+            choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, is_fine, rng)
         return bases, choices
 
     def _for_network(
@@ -215,13 +221,13 @@ class Plan:
         return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
 
 
-def _shared_neighbours(data: Any, recipes: list[Recipe], rng: np.random.Generator) -> Neighbours | None:
-    """One search for all the Leiden members of features."""
+def _most_neighbours(recipes: list[Recipe]) -> int:
+    """What one search must find, to serve all the Leiden members of features."""
     settings = [recipe.settings for recipe in recipes if recipe.base == BuiltIn("leiden")]
     counts = [each.get("n_neighbors", N_NEIGHBORS) for each in settings]
     for count in counts:
         check_count("n_neighbors", count)
-    return Neighbours.among(data, max(counts), rng) if counts else None
+    return max(counts, default=0)
 
 
 def _survivors(outcomes: list[Member | MemberError]) -> list[Member]:
