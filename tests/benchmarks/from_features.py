@@ -1,8 +1,9 @@
 """Score and time `ConsensusClustering`: ``python -m tests.benchmarks.from_features FOLDER [PART ...]``.
 
-FOLDER holds features/NAME.npz, each with X and truth. The parts are `large`, `small` and `growth`.
+FOLDER holds features/NAME.npz, each with X and truth. The parts are `cells`, `large`, `small` and `growth`.
 """
 
+import itertools
 import resource
 import sys
 import time
@@ -37,6 +38,21 @@ def score(estimator, X, y, seeds=SEEDS):
     return np.mean([normalized_mutual_info_score(y, run, average_method="max") for run in runs]), seconds
 
 
+def cells(folder):
+    """Without k: the mean ARI with the truth, and between seeds."""
+    print("| Data | Classes | k | ARI | Between seeds | One Leiden run |\n|---|---|---|---|---|---|")
+    for path in sorted(folder.glob("features/cells_*.npz")):
+        X, y = load(folder, path.stem)
+        found = cg.stability(cg.ConsensusClustering(progress=False), X, truth=y, n_repeats=10, random_state=0)
+        runs = cg.generate_ensemble(X, "leiden", n_partitions=10, random_state=0)
+        single = cg.metrics.against(y, runs, measure="ari").mean()
+        scores = f"{found.accuracy:.3f} | {found.stability:.3f} | {single:.3f}"
+        print(
+            f"| {path.stem} | {len(set(y))} | {found.runs['n_clusters'].median():.0f} | {scores} |",
+            flush=True,
+        )
+
+
 def large(folder):
     print("| Data | NMI | Time |\n|---|---|---|")
     for name in ("pendigits", "letter", "satimage"):
@@ -56,16 +72,18 @@ def small(folder):
 
 
 def growth(_):
-    print("| Samples × 16 | NMI | Time | Peak memory |\n|---|---|---|---|")
-    for n_samples in (10**5, 10**6):
+    print("| Samples × 16 | k | NMI | Time | Peak memory |\n|---|---|---|---|---|")
+    for n_samples, n_clusters in itertools.product((10**5, 10**6), (None, 10)):
         X, y = datasets.make_blobs(n_samples, 16, centers=10, cluster_std=4, random_state=0)
-        nmi, seconds = score(cg.ConsensusClustering(progress=False), X, y, seeds=[0])
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"| {n_samples:,} | {nmi:.3f} | {seconds:.1f} s | {peak:.2f} GB |", flush=True)
+        start = time.perf_counter()
+        labels = cg.ConsensusClustering(n_clusters, random_state=0, progress=False).fit_predict(X)
+        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        nmi = normalized_mutual_info_score(y, labels, average_method="max")
+        print(f"| {n_samples:,} | {n_clusters} | {nmi:.3f} | {seconds:.1f} s | {peak:.2f} GB |", flush=True)
 
 
 if __name__ == "__main__":
-    for part in (large, small, growth):
+    for part in (cells, large, small, growth):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]))
             print()
