@@ -19,7 +19,8 @@ RESOLUTIONS = 0.7, 1.6
 N_NEIGHBORS = 7, 10, 15, 25
 DEPTHS = 0.35, 0.75
 # If they find more clusters than are wanted, they keep their patches, whose overlaps show what to join.
-FINE = 1.0, 4.0
+FINE_RESOLUTIONS = 1.5, 8.0
+FINE_NEIGHBORS = 5, 7, 10
 
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
@@ -41,11 +42,11 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
-def usual_count(neighbours: Neighbours, rng: np.random.Generator) -> float:
-    """The median number of clusters in a few of the default Leiden members."""
+def usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:
+    """The number of clusters that all but one of a few default Leiden members stay within."""
     values = _leiden_parameters(_N_PILOTS, is_fine=False)
     settings = (dict(zip(values, each, strict=True)) for each in zip(*values.values(), strict=True))
-    return float(np.median([neighbours.communities(rng, **each).labels.max() + 1 for each in settings]))
+    return sorted(int(neighbours.communities(rng, **each).labels.max()) + 1 for each in settings)[-2]
 
 
 def completed(
@@ -61,11 +62,12 @@ def completed(
 def _leiden_parameters(n_members: int, is_fine: bool) -> dict[str, Any]:
     """An even cover of all three ranges. Shuffling them would make the answer depend more on the seed."""
     turns = np.arange(n_members) + 0.5
-    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(FINE if is_fine else RESOLUTIONS)))
+    span, n_neighbors = (FINE_RESOLUTIONS, FINE_NEIGHBORS) if is_fine else (RESOLUTIONS, N_NEIGHBORS)
+    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(span)))
     depths = np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS)
     return {
         "resolution": Dealt(resolutions.round(3).tolist()),
-        "n_neighbors": Dealt(np.resize(N_NEIGHBORS, n_members).tolist()),
+        "n_neighbors": Dealt(np.resize(n_neighbors, n_members).tolist()),
         "min_depth": None if is_fine else Dealt(depths.round(3).tolist()),
     }
 

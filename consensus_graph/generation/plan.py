@@ -88,7 +88,7 @@ class Plan:
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
         n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
-        neighbours = search(n_shared) if n_shared else None
+        neighbours = search(max(n_shared, *defaults.N_NEIGHBORS)) if n_shared else None
         seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
             make_member, recipes, seen, *flags, n_jobs=n_jobs, progress=progress, prefer_threads=is_compiled
