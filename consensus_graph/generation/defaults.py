@@ -42,7 +42,18 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
-def usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:
+def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> tuple[list[str], bool]:
+    """The bases that take turns if a k is wanted, and whether the Leiden members are to be fine."""
+    found = _usual_count(neighbours, rng)
+    if found == wanted:
+        # With a majority, a small cluster is not given up for the halves of a large one.
+        return ["leiden", "leiden", "landmark"], False
+    # No graph can tell which of its separate parts belong together.
+    is_shattered = neighbours.n_parts(min(N_NEIGHBORS)) > wanted
+    return ["leiden", "kmeans" if is_shattered else "landmark"], found > wanted
+
+
+def _usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:
     """The number of clusters that all but one of a few default Leiden members stay within."""
     values = _leiden_parameters(_N_PILOTS, is_fine=False)
     settings = (dict(zip(values, each, strict=True)) for each in zip(*values.values(), strict=True))
@@ -55,6 +66,8 @@ def completed(
     """The values of a default base's parameters, with those that were not given."""
     if base == "leiden":
         return _leiden_parameters(n_members, is_fine) | given
+    if base == "kmeans":
+        return given
     counts = Dealt(deal("n_clusters", given["n_clusters"], n_members, rng))
     return _landmark_parameters(n_rows, max(counts, default=1)) | given | {"n_clusters": counts}
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from ..graphs import ExplicitGraph
 from ..partitioners import Leiden
@@ -25,6 +27,8 @@ N_NEIGHBORS = 15
 _N_CANDIDATES = 60
 _N_CLOSE = 10
 _STEEPNESS, _WEAKEST = 2, 1e-3
+# Up to so many points far from all others are strays.
+_N_STRAYS, _WEAK = 4, 0.1
 _N_VOTERS = 7
 _N_ITERATIONS = 4
 _ROWS_PER_BATCH = 100_000
@@ -55,6 +59,16 @@ class Neighbours:
         strength = _strength(lengths, squares.max(axis=1, initial=0)[ranked])
         return cls(anchors, ranked, strength, _dimension(close))
 
+    @cached_property
+    def without_strays(self) -> Anchors:
+        """A point with only weak ties weighs next to nothing, or one wild value would move a centre."""
+        is_stray = self.strength[:, _N_STRAYS - 1 : _N_STRAYS].sum(axis=1) < _WEAK
+        return self.anchors._replace(weight=frozen(self.anchors.weight * np.where(is_stray, 1e-30, 1)))
+
+    def n_parts(self, n_neighbors: int) -> int:
+        """The number of groups that no neighbours connect."""
+        return int(connected_components(self.graph(n_neighbors), directed=False)[0])
+
     def graph(self, n_neighbors: int) -> sparse.csr_array:
         """The ties in both directions add up. A small table has fewer neighbours."""
         size = len(self.ranked)
@@ -77,7 +91,7 @@ class Neighbours:
         backend = Leiden(resolution=resolution, n_iterations=_N_ITERATIONS)
         labels = backend.partition(graph, n_clusters, random_state=rng)
         if min_depth is not None:
-            labels = merge_shallow(self.anchors, adjacency, labels, min_depth, self.dimension)
+            labels = merge_shallow(self.without_strays, adjacency, labels, min_depth, self.dimension)
         return Communities(self, frozen(renumber(labels), np.int64))
 
     def locate(self, features: Features) -> Located:

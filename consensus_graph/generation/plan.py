@@ -161,9 +161,9 @@ class Plan:
             return bases, self._choices(bases, n_rows)
         is_fine = False
         if len(bases) > 1 and features.shape[1] <= defaults.N_COMPONENTS:
-            is_fine = defaults.usual_count(search(max(defaults.N_NEIGHBORS)), rng) > max(self.wanted)
-            # Clusters that need at most a further split get a majority, so that small ones are not lost.
-            bases = bases if is_fine else [bases[0], *bases]
+            names, is_fine = defaults.for_wanted(search(max(defaults.N_NEIGHBORS)), max(self.wanted), rng)
+            # A base is kept if the user set one of its parameters.
+            bases = bases if self.parameters else list(map(as_base, names))
         choices = self._choices(bases, n_rows)
         for first, base in enumerate(bases):
             n_members = len(range(first, self._count_members(features), len(bases)))

@@ -116,7 +116,15 @@ def rows_in_order(table: Any, names: pd.Index, what: str) -> Ints:
                 "matched by name. Make the names unique."
             )
         rows = pd.Series(rows, table.index)
-    return np.nan_to_num(in_order(rows, names, what).astype(float), nan=-1).astype(np.int64)
+    found = np.nan_to_num(in_order(rows, names, what).astype(float), nan=-1).astype(np.int64)
+    positions = pd.RangeIndex(len(names))
+    is_shuffled = len(rows) == len(found) and found.min(initial=0) >= 0 and (found != positions).any()
+    if is_shuffled and any(index.equals(positions) for index in (names, rows.index)):
+        raise ValueError(
+            f"{what} could be matched by number or by position: one side has no names, and the other is "
+            "numbered out of order. Cluster a data frame that has the same index, or sort both alike."
+        )
+    return found
 
 
 def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> Floats:

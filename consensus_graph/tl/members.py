@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..generation.bases import BUILT_IN
 from ..graphs import WeightedGraph
 from ..graphs.networks import on_samples
 from ..hypergraph import Hypergraph
@@ -61,6 +62,12 @@ def find_source(adata: AnnData, neighbors_key: str | None, obsp: str | None, use
 def cluster_cells(adata: AnnData, source: Source, settings: dict[str, Any]) -> ConsensusResult:
     """The consensus of members made from `source`. A cell without any neighbour gets no label."""
     if source.argument == "obsp":
+        if (base := settings.get("base")) != "leiden" and (
+            base in [*BUILT_IN] or hasattr(base, "fit_predict")
+        ):
+            raise ValueError(
+                f"base={base!r} needs features, and not the neighbour graph. Pass use_rep='X_pca'."
+            )
         data, is_used = _graph(adata.obsp[source.key], source.key)
     else:
         data = adata.X if source.key == "X" else adata.obsm[source.key]
@@ -72,6 +79,11 @@ def cluster_cells(adata: AnnData, source: Source, settings: dict[str, Any]) -> C
 def _cluster(graph_or_embedding: Any, settings: dict[str, Any]) -> ConsensusResult:
     from ..estimators import ConsensusClustering
 
+    if "resolution" in settings:
+        raise TypeError(
+            "The members have a range of resolutions, and not one. Pass base='leiden' and "
+            "parameters={'resolution': [0.5, 1, 2]}, or pass n_clusters."
+        )
     return ConsensusClustering(**settings).fit(graph_or_embedding).result_
 
 

@@ -72,6 +72,19 @@ def test_a_small_distant_group_is_a_cluster(sizes, n_clusters):
     assert adjusted_rand(y, fit(X, n_clusters).labels_) == 1
 
 
+@pytest.mark.parametrize("value", [999, 1e9])
+def test_one_wild_value_joins_no_clusters(value):
+    X, y = make_blobs(300, n_features=5, centers=3, random_state=1)
+    X[0, 0] = value
+    assert adjusted_rand(y[1:], fit(X).labels_[1:]) == 1
+
+
+def test_separate_groups_are_joined_by_their_distance():
+    X, y = make_blobs(60, n_features=5, centers=3, random_state=1)
+    replicates = np.random.default_rng(0).normal(X.repeat(10, axis=0), 0.01)
+    assert adjusted_rand(y.repeat(10), fit(replicates, 3).labels_) == 1
+
+
 def test_the_patches_of_a_long_cluster_are_joined():
     X, y = make_circles(1000, factor=0.4, noise=0.05, random_state=3)
     assert fit(X, base="leiden").n_clusters_ > 8
