@@ -88,7 +88,7 @@ class Plan:
             recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
         n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
-        neighbours = search(n_shared) if n_shared else None
+        neighbours = search(max(n_shared, *defaults.N_NEIGHBORS)) if n_shared else None
         seen = data if neighbours is None else neighbours.locate(data)
         outcomes = parallel_map(
             *(make_member, recipes, seen, *flags),
@@ -165,9 +165,9 @@ class Plan:
             return bases, self._choices(bases, n_rows)
         is_fine = False
         if len(bases) > 1 and features.shape[1] <= defaults.N_COMPONENTS:
-            is_fine = defaults.usual_count(search(max(defaults.N_NEIGHBORS)), rng) > max(self.wanted)
-            # Clusters that need at most a further split get a majority, so that small ones are not lost.
-            bases = bases if is_fine else [bases[0], *bases]
+            names, is_fine = defaults.for_wanted(search(max(defaults.N_NEIGHBORS)), max(self.wanted), rng)
+            # A base is kept if the user set one of its parameters.
+            bases = bases if self.parameters else list(map(as_base, names))
         choices = self._choices(bases, n_rows)
         for first, base in enumerate(bases):
             n_members = len(range(first, self._count_members(features), len(bases)))
