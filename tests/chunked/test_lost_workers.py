@@ -47,6 +47,8 @@ def cluster():
 @pytest.fixture
 def client(cluster):
     with distributed.Client(cluster) as client:
+        # One that an earlier test ended may not be back yet.
+        client.wait_for_workers(2, timeout=120)
         yield client
 
 
