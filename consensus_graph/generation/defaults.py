@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .anchors import MOST_ANCHORS
 from .dealing import Dealt, deal
 from .landmarks import landmark_count
 from .neighbours import Neighbours
@@ -16,6 +17,8 @@ N_NETWORK_PARTITIONS = 16
 N_COMPONENTS = 50
 # What the Leiden members of features spread over.
 RESOLUTIONS = 0.7, 1.6
+# Past this many rows the resolutions grow with their root, or modularity would merge rare classes.
+PLAIN_ROWS = 1500
 N_NEIGHBORS = 7, 10, 15, 25
 DEPTHS = 0.35, 0.75
 # If they find more clusters than are wanted, they keep their patches, whose overlaps show what to join.
@@ -55,7 +58,7 @@ def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) ->
 
 def _usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:
     """The number of clusters that all but one of a few default Leiden members stay within."""
-    values = _leiden_parameters(_N_PILOTS, is_fine=False)
+    values = _leiden_parameters(_N_PILOTS, len(neighbours.ranked), is_fine=False)
     settings = (dict(zip(values, each, strict=True)) for each in zip(*values.values(), strict=True))
     return sorted(int(neighbours.communities(rng, **each).labels.max()) + 1 for each in settings)[-2]
 
@@ -65,18 +68,20 @@ def completed(
 ) -> dict[str, Any]:
     """The values of a default base's parameters, with those that were not given."""
     if base == "leiden":
-        return _leiden_parameters(n_members, is_fine) | given
+        return _leiden_parameters(n_members, n_rows, is_fine) | given
     if base == "kmeans":
         return given
     counts = Dealt(deal("n_clusters", given["n_clusters"], n_members, rng))
     return _landmark_parameters(n_rows, max(counts, default=1)) | given | {"n_clusters": counts}
 
 
-def _leiden_parameters(n_members: int, is_fine: bool) -> dict[str, Any]:
+def _leiden_parameters(n_members: int, n_rows: int, is_fine: bool) -> dict[str, Any]:
     """An even cover of all three ranges. Shuffling them would make the answer depend more on the seed."""
     turns = np.arange(n_members) + 0.5
     span, n_neighbors = (FINE_RESOLUTIONS, FINE_NEIGHBORS) if is_fine else (RESOLUTIONS, N_NEIGHBORS)
     resolutions = np.exp(np.interp(turns, (0, n_members), np.log(span)))
+    if not is_fine:
+        resolutions *= math.sqrt(np.clip(n_rows, PLAIN_ROWS, MOST_ANCHORS) / PLAIN_ROWS)
     depths = np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS)
     return {
         "resolution": Dealt(resolutions.round(3).tolist()),
