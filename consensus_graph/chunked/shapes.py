@@ -1,5 +1,6 @@
 """Bring every accepted kind of Dask collection into one table with whole rows in its chunks."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,10 @@ from ..support.lazy import is_lazy
 
 # One chunk holds all columns, so a wide table would be loaded whole.
 MAX_COLUMNS = 20_000
+_UNALIGNED = (
+    "The series do not list the same samples in the same chunks. Join them into one data frame with "
+    "merge, and pass that."
+)
 
 
 def side_by_side(columns: list[Any], names: pd.Index) -> Any:
@@ -25,15 +30,38 @@ def side_by_side(columns: list[Any], names: pd.Index) -> Any:
                 "of them Dask arrays of one dimension, or all Dask series, with one label per sample."
             )
     if is_frame(columns[0]):
-        import dask.dataframe as dd
-
-        return dd.concat([column.rename(str(at)) for at, column in enumerate(columns)], axis=1)
+        return _joined_series([column.rename(str(at)) for at, column in enumerate(columns)])
     if len({column.dtype for column in columns}) > 1 and {each.dtype.kind for each in columns} != {"i"}:
         # A common type would make text of NaN, or round large integers.
         columns = [column.astype(object) for column in columns]
     if len({len(column) for column in columns if not np.isnan(column.shape[0])}) > 1:
         raise ValueError("The partitions are ragged. Give equal lengths, with -1 for no label.")
     return da.stack(columns, axis=1, allow_unknown_chunksizes=True)
+
+
+def _joined_series(columns: list[Any]) -> Any:
+    """Dask aligns series only if it knows their divisions. Otherwise it pairs their chunks as they come."""
+    import dask.dataframe as dd
+    from dask import delayed
+
+    if all(column.known_divisions for column in columns):
+        return dd.concat(columns, axis=1)
+    if len({column.npartitions for column in columns}) > 1:
+        raise ValueError(_UNALIGNED)
+    meta = pd.concat([column._meta for column in columns], axis=1)
+    chunks = zip(*(column.to_delayed(optimize_graph=False) for column in columns), strict=True)
+    return dd.from_delayed([delayed(_joined_chunks)(*each) for each in chunks], meta, verify_meta=False)
+
+
+def _joined_chunks(*chunks: pd.Series) -> pd.DataFrame:
+    if not all(chunk.index.equals(chunks[0].index) for chunk in chunks):
+        raise ValueError(_UNALIGNED)
+    return pd.concat(chunks, axis=1)
+
+
+def _in_order(chunk: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
+    """Chunks are read by position, and Dask lets each have its columns in another order."""
+    return chunk if chunk.columns.equals(columns) else chunk[columns]
 
 
 def as_table(table: Any) -> Any:
@@ -43,6 +71,9 @@ def as_table(table: Any) -> Any:
     table = _unwrapped(table)
     if is_frame(table):
         table = table.to_frame() if table.ndim == 1 else table
+        table = table.map_partitions(
+            partial(_in_order, columns=table.columns), meta=table._meta, enforce_metadata=False
+        )
     elif not isinstance(table, da.Array):
         raise TypeError(f"Expected a Dask array or data frame, not a {type(table).__name__}. Convert it.")
     elif sparse.issparse(table._meta):

@@ -49,7 +49,8 @@ def _check_joinable(frames: list[pd.DataFrame], sources: list[str]) -> None:
     if not any(first.isin(frame.index).any() for frame in frames[1:]):
         raise ValueError(
             f"{first_source} shares no sample id with the other files: it has ids such as {first[0]!r}, "
-            f"and {sources[1]} has {frames[1].index[0]!r}. Spell them alike."
+            f"and {sources[1]} has {frames[1].index[0]!r}. Spell them alike. Parquet files that are parts "
+            "of one table are combined if the output is Parquet too."
         )
 
 

@@ -305,3 +305,19 @@ def test_a_table_that_changes_between_passes_is_noticed():
     calls = iter(range(100))
     with pytest.raises(ValueError, match="changed between two passes"):
         cg.consensus(chunked(NOISY, -1).map_blocks(lambda block: block + 10 * next(calls), meta=NOISY[:0]))
+
+
+def test_series_in_other_orders_are_refused_and_never_paired_by_chunk():
+    frame = as_text(NOISY[:600, :4])
+    one, other = (dd.from_pandas(frame.sample(frac=1, random_state=seed), 3, sort=False) for seed in (0, 1))
+    result = cg.consensus({name: one[name] for name in frame}, random_state=0)
+    assert_frame_equal(result.to_frame().compute(), cg.consensus(one.compute(), random_state=0).to_frame())
+    with pytest.raises(ValueError, match="same samples in the same chunks"):
+        cg.consensus([one["run0"], one["run1"], other["run2"]])
+
+
+def test_a_chunk_may_have_its_columns_in_another_order():
+    frame = pd.DataFrame((NOISY[:600, :6] + np.arange(6)) % 5).add_prefix("run")
+    table = dd.from_map(pd.DataFrame, [frame[:300], frame.iloc[300:, ::-1]], meta=frame[:0])
+    expected = cg.consensus(frame, random_state=0).labels
+    assert_array_equal(cg.consensus(table, random_state=0).labels.compute(), expected)

@@ -16,7 +16,7 @@ from pandas.testing import assert_frame_equal
 import consensus_graph as cg
 from consensus_graph.chunked import chunks
 from consensus_graph.cli import main
-from consensus_graph.io.streaming import table, writing
+from consensus_graph.io.streaming import layout, table, writing
 from consensus_graph.support import memory
 from tests.planted import noisy_copies, with_gaps
 
@@ -110,6 +110,17 @@ def test_files_with_the_same_samples_stand_side_by_side():
     assert combine("a.parquet", "b.parquet", "-o", "joined.parquet").stderr.startswith("Read 1,200")
     assert_is_consensus_of(pd.read_parquet("joined.parquet"), NAMED)
     assert "sorted by id" in combine("a.parquet", "b.parquet", "-o", "folder/").stderr
+
+
+def test_runs_on_overlapping_samples_are_joined_and_never_stacked(monkeypatch):
+    monkeypatch.setattr(layout, "_HEAD", 100)
+    Path("runs").mkdir()
+    names = [f"runs/{at}.parquet" for at in range(3)]
+    for at, rows in enumerate([slice(0, 1000), slice(200, None), slice(300, 1100)]):
+        NAMED[[f"run{at}"]].set_axis(["cluster"], axis=1)[rows].to_parquet(names[at])
+    assert "1,200 samples × 3 partitions" in combine(*names, "-o", "out.parquet").stderr
+    assert pd.read_parquet("out.parquet")["id"].is_unique
+    assert "occurs twice" in combine("runs", "-o", "other.parquet").stderr
 
 
 def test_files_that_could_be_parts_or_runs_are_refused():

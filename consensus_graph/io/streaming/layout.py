@@ -20,6 +20,7 @@ from .files import RANGE, File, files_in, natural_order
 
 _HEAD = 20_000
 _BATCH = 2**18
+_PROBES, _FEWEST_PROBES = 50_000, 20
 # Parts of one table have other samples in their first rows, on which two members agree only by chance.
 _ALIKE = 0.05
 
@@ -93,6 +94,19 @@ class Stack:
         for file in self.files:
             yield from (table[self.ids] for table in file.tables([self.ids], 0, file.n_rows, _BATCH))
 
+    @cached_property
+    def repeated_id(self) -> object:
+        """An id that occurs twice, or None. Files that overlap share the first rows of one of them."""
+        if self.ids is None or len(self.files) == 1:
+            return None
+        size = max(_PROBES // len(self.files), _FEWEST_PROBES)
+        heads = (_head(file, [self.ids], size)[self.ids].cast(self.id_type) for file in self.files)
+        probes = pa.concat_arrays([head.combine_chunks() for head in heads]).drop_null()
+        batches = (batch.cast(self.id_type).combine_chunks() for batch in self.id_batches())
+        found = pc.value_counts(pa.concat_arrays([each.filter(pc.is_in(each, probes)) for each in batches]))
+        repeated = found.field("values").filter(pc.greater(found.field("counts"), 1))
+        return repeated[0].as_py() if len(repeated) else None
+
     def locate(self, position: int) -> tuple[File, int]:
         """The file that holds a row, and the row's position in it."""
         at = int(np.searchsorted(self.starts, position, side="right")) - 1
@@ -110,14 +124,22 @@ def arrange(sources: Sequence[str], options: ReadOptions) -> list[Stack]:
         is_globbed = list(sources) == sorted(sources)
         ordered = sorted(filled, key=lambda pair: natural_order(pair[0])) if is_globbed else filled
         if _are_parts(*(Stack.of(name, files, options) for name, files in ordered[:2])):
-            return [Stack.of(f"{len(sources)} files", [*chain(*(files for _, files in ordered))], options)]
+            whole = Stack.of(f"{len(sources)} files", [*chain(*(files for _, files in ordered))], options)
+            if whole.repeated_id is None:
+                return [whole]
     elif len(filled) == 1 and len({frozenset(file.types) for files in found for file in files}) == 1:
         return [Stack.of(*filled[0], options)]
     return [Stack.of(name, files, options) for name, files in zip(sources, found, strict=True)]
 
 
 def check_aligned(stacks: list[Stack]) -> None:
-    """Raise unless all stacks have the same samples in the same order."""
+    """Raise unless all stacks have the same samples in the same order, and each has them once."""
+    for stack in stacks:
+        if stack.repeated_id is not None:
+            raise ValueError(
+                f"{stack.name}: The id {stack.repeated_id!r} occurs twice. If its files are runs on the same "
+                "samples, name them in place of the folder. Otherwise give each sample its own id."
+            )
     for first, other in pairwise(stacks):
         is_aligned = first.starts[-1] == other.starts[-1] and (first.ids is None) == (other.ids is None)
         if not is_aligned or (
@@ -178,8 +200,8 @@ def _find_ids(files: list[File], columns: list[str], options: ReadOptions) -> tu
     return ids, others
 
 
-def _head(file: File, columns: list[str]) -> pa.Table:
-    return next(file.tables(columns, 0, min(file.n_rows, _HEAD), _HEAD))
+def _head(file: File, columns: list[str], size: int = _HEAD) -> pa.Table:
+    return next(file.tables(columns, 0, min(file.n_rows, size), size))
 
 
 def _as_text(ids: pa.ChunkedArray) -> pa.Array:
