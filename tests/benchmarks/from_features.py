@@ -1,6 +1,7 @@
 """Score and time `ConsensusClustering`: ``python -m tests.benchmarks.from_features FOLDER [PART ...]``.
 
-FOLDER holds features/NAME.npz, each with X and truth. The parts are `cells`, `large`, `small` and `growth`.
+FOLDER holds features/NAME.npz, each with X and truth.
+The parts are `cells`, `genes`, `large`, `small` and `growth`.
 """
 
 import itertools
@@ -14,6 +15,7 @@ import numpy as np
 from sklearn import datasets
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import normalized_mutual_info_score
+from sklearn.preprocessing import scale
 
 import consensus_graph as cg
 
@@ -53,6 +55,20 @@ def cells(folder):
         )
 
 
+def genes(folder):
+    """How the preparation of Golub's expression values changes the ARI, with k = 3."""
+    X, y = load(folder, "golub")
+    logs = np.log2(X)
+    forms = {
+        "log": logs,
+        "scaled": scale(logs),
+        "2,000 most variable": logs[:, np.argsort(-logs.var(axis=0))[:2000]],
+    }
+    for name, form in forms.items():
+        found = cg.stability(cg.ConsensusClustering(3), form, truth=y, n_repeats=10, random_state=0)
+        print(f"{name}: {found.accuracy:.2f}")
+
+
 def large(folder):
     print("| Data | NMI | Time |\n|---|---|---|")
     for name in ("pendigits", "letter", "satimage"):
@@ -83,7 +99,7 @@ def growth(_):
 
 
 if __name__ == "__main__":
-    for part in (cells, large, small, growth):
+    for part in (cells, genes, large, small, growth):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]))
             print()
