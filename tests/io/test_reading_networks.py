@@ -187,7 +187,7 @@ def test_gml_with_values_and_labels_that_repeat():
         ("graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", "line 3"),
         ("graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 weight -1 ] ]", "'1' and '2'"),
         ('{"nodes": [], "links": []}', "neither an edge list"),
-        (gzip.compress(b"1 2\n")[:-4], "gzip"),
+        (gzip.compress(b"1 2\n", mtime=0)[:-4], "gzip"),
     ],
 )
 def test_faults_are_named(text, message):
