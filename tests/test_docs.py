@@ -10,7 +10,9 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from consensus_graph.cli import main
 from tests.planted import noisy_copies
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +28,17 @@ def scratch_folder(tmp_path, monkeypatch):
     plt.close("all")
 
 
+def run_command(arguments):
+    """A process takes a second or two to start, so only a line that needs the shell gets one."""
+    if set(arguments) & set("|<>"):
+        line = f"{shlex.quote(sys.executable)} -m consensus_graph {arguments}"
+        run = subprocess.run(line, shell=True, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+    else:
+        run = CliRunner().invoke(main, shlex.split(arguments, comments=True), catch_exceptions=False)
+        assert run.exit_code == 0, run.stderr
+
+
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_blocks_run(page):
@@ -39,13 +52,7 @@ def test_code_blocks_run(page):
         for arguments in re.findall(
             r"^consensus-graph (.*)", code.replace("\\\n", " ") if language == "sh" else "", re.MULTILINE
         ):
-            run = subprocess.run(
-                f"{shlex.quote(sys.executable)} -m consensus_graph {arguments}",
-                shell=True,
-                capture_output=True,
-                text=True,
-            )
-            assert run.returncode == 0, run.stderr
+            run_command(arguments)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

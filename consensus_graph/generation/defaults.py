@@ -29,6 +29,8 @@ _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
 _FEW_ROWS = 250
 _N_PILOTS = 5
+# A group with this share of the mean size is at risk of being joined for its size alone.
+_SMALL = 0.1
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -47,13 +49,13 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
 
 def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> tuple[list[str], bool]:
     """The bases that take turns if a k is wanted, and whether the Leiden members are to be fine."""
-    found = _usual_count(neighbours, rng)
-    if found == wanted:
+    found, parts = _usual_count(neighbours, rng), neighbours.part_sizes(min(N_NEIGHBORS))
+    has_small = (parts < _SMALL * parts.sum() / wanted).any()
+    if found == wanted or (found < wanted and has_small):
         # With a majority, a small cluster is not given up for the halves of a large one.
         return ["leiden", "leiden", "landmark"], False
     # No graph can tell which of its separate parts belong together.
-    is_shattered = neighbours.n_parts(min(N_NEIGHBORS)) > wanted
-    return ["leiden", "kmeans" if is_shattered else "landmark"], found > wanted
+    return ["leiden", "kmeans" if len(parts) > wanted else "landmark"], found > wanted
 
 
 def _usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..graphs import ExplicitGraph
 from ..partitioners import Leiden
-from ..support.arrays import Floats, Ints, frozen, renumber
+from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .anchors import Anchors, draw_anchors, unrounded
@@ -65,9 +65,10 @@ class Neighbours:
         is_stray = self.strength[:, _N_STRAYS - 1 : _N_STRAYS].sum(axis=1) < _WEAK
         return self.anchors._replace(weight=frozen(self.anchors.weight * np.where(is_stray, 1e-30, 1)))
 
-    def n_parts(self, n_neighbors: int) -> int:
-        """The number of groups that no neighbours connect."""
-        return int(connected_components(self.graph(n_neighbors), directed=False)[0])
+    def part_sizes(self, n_neighbors: int) -> Floats:
+        """The rows in each group, other than of strays, that at most weak ties connect to the rest."""
+        parts = connected_components(self.graph(n_neighbors) > _WEAK, directed=False)[1]
+        return totals(parts, self.anchors.weight)[np.bincount(parts) > _N_STRAYS]
 
     def graph(self, n_neighbors: int) -> sparse.csr_array:
         """The ties in both directions add up. A small table has fewer neighbours."""

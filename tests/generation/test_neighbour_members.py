@@ -72,6 +72,13 @@ def test_a_small_distant_group_is_a_cluster(sizes, n_clusters):
     assert adjusted_rand(y, fit(X, n_clusters).labels_) == 1
 
 
+@pytest.mark.parametrize(("distance", "n_clusters"), [(8, 4), (2, 3)])
+def test_it_also_outlasts_the_split_of_a_large_cluster(distance, n_clusters):
+    X, y = groups([1500, 1500, 15], 3, [0, distance, 25])
+    labels = fit(X, n_clusters).labels_
+    assert_array_equal(labels == labels[y == 2][0], y == 2)
+
+
 @pytest.mark.parametrize("value", [999, 1e9])
 def test_one_wild_value_joins_no_clusters(value):
     X, y = make_blobs(300, n_features=5, centers=3, random_state=1)
