@@ -7,6 +7,7 @@ import pandas as pd
 
 from .. import metrics
 from ..hypergraph import Hypergraph
+from ..hypergraph.coercion import in_order
 from ..methods import ConsensusResult
 from ..studies.accuracy import truth_codes
 from ..support.arrays import Ints
@@ -32,7 +33,12 @@ def tracks_of(result: ConsensusResult, truth: Any, annotations: Any) -> pd.DataF
     if truth is None:
         return tracks
     name = getattr(truth, "name", None) or "Truth"
-    column = tables.annotations(result, {name: truth})[name].where(truth_codes(truth, result.ensemble) >= 0)
+    is_known, names = truth_codes(truth, result.ensemble) >= 0, result.ensemble.sample_names
+    if isinstance(truth, pd.Series) and not truth.index.equals(names):
+        # A truth is always matched by name, even where an annotation would be in doubt.
+        dtype = truth.dtype if isinstance(truth.dtype, pd.CategoricalDtype) else None
+        truth = pd.Series(in_order(truth, names, "The labels"), names, dtype).infer_objects()
+    column = tables.annotations(result, {name: truth})[name].where(is_known)
     classes = pd.Categorical(column.convert_dtypes()).remove_unused_categories()
     if name not in tracks and tracks.shape[1] < heat_map.MAX_TRACKS:
         tracks.insert(0, name, classes)
