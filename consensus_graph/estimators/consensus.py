@@ -32,7 +32,7 @@ class ConsensusClustering(Clusterer):
     """Cluster the data many times with `generate_ensemble`, and combine the results with `consensus`.
 
     On features, the default members are Leiden runs on the neighbour graph, whose communities are joined
-    unless the samples thin out between them. With `n_clusters`, half are landmark-spectral clusterings.
+    unless the samples thin out between them. With `n_clusters`, up to half are landmark-spectral or k-means.
     On a network they are Leiden runs at the resolutions that explain it best.
     The methods "ecg" and "fast_ensemble" bring their own members.
     Features are used in the units given: put a scaler before this step if those differ.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..support.arrays import Floats, Ints
-from .features import Features, dense, merge_equal_rows
+from .features import Features, dense, dense_batches, merge_equal_rows
 from .nearest import nearest_landmarks
 
 MOST_ANCHORS = 16_000
@@ -16,7 +16,6 @@ ROWS_PER_ROUND = int(_SHARE_PER_ROUND * MOST_ANCHORS)
 # A row is remote by the distance to this neighbour, so that a group stays so until it has several rows.
 _RANK = 8
 N_PILOTS = 500
-_ROWS_PER_BATCH = 100_000
 # So few distinct rows are the clusters themselves, and no rounded measurements.
 _FEW_ROWS = 10
 
@@ -42,8 +41,7 @@ def draw_anchors(features: Features, rng: np.random.Generator, size: int = MOST_
 def _remote_rows(features: Features, n_per_round: int, rng: np.random.Generator) -> Ints:
     n_rows = features.shape[0]
     known = dense(features[rng.choice(n_rows, min(n_rows, N_PILOTS), replace=False)])
-    batches = (dense(features[at : at + _ROWS_PER_BATCH]) for at in range(0, n_rows, _ROWS_PER_BATCH))
-    distance = np.concatenate([remoteness(batch, known) for batch in batches])
+    distance = np.concatenate([remoteness(batch, known) for _, batch in dense_batches(features)])
     candidates = np.argsort(-distance, kind="stable")[: 100 * n_per_round]
     return candidates[take_remote(dense(features[candidates]), known, n_per_round)]
 

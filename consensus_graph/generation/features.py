@@ -1,5 +1,6 @@
 """Check a table of features, with errors that say where the fault is."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ Features: TypeAlias = Floats | sparse.csr_array
 
 # Squared distances must neither overflow nor vanish.
 _LARGEST = 1e100
+_ROWS_PER_BATCH = 50_000
 
 
 def check_features(X: Any) -> Features:
@@ -48,6 +50,13 @@ def dense(features: Features) -> Floats:
     n_rows, n_columns = features.shape
     require_dense(n_rows, n_columns, "A dense copy of the features", "Reduce them by PCA first.", copies=3)
     return features.toarray()
+
+
+def dense_batches(features: Features) -> Iterator[tuple[slice, Floats]]:
+    """Some rows at a time as an array, so that sparse features are never dense all at once."""
+    for start in range(0, features.shape[0], _ROWS_PER_BATCH):
+        rows = slice(start, start + _ROWS_PER_BATCH)
+        yield rows, dense(features[rows])
 
 
 def merge_equal_rows(points: Floats, weight: Floats | None = None) -> tuple[Floats, Floats]:

@@ -16,14 +16,13 @@ from ..support.blas import one_blas_thread
 from ..support.checks import check_count
 from ..support.kmeans import kmeans, spread_centres
 from ..support.memory import require_dense
-from .features import Features, dense, merge_equal_rows
+from .features import Features, dense, dense_batches, merge_equal_rows
 from .nearest import nearest_landmarks
 
 _MOST_LANDMARKS = 1000
 _CANDIDATES_PER_LANDMARK = 10
 _TIES_PER_LANDMARK = 50
 _LLOYD_STEPS = 5
-_ROWS_PER_BATCH = 50_000
 # No tie is weaker than this share of a sample's strongest, or every outlier would be a cluster.
 _WEAKEST_TIE = 0.01
 _TIE_BREAK = 1e-9
@@ -52,8 +51,7 @@ class LandmarkModel(NamedTuple):
     scores: Floats
 
     def predict(self, features: Features) -> Ints:
-        starts = range(0, features.shape[0], _ROWS_PER_BATCH)
-        return np.concatenate([self._label(dense(features[at : at + _ROWS_PER_BATCH])) for at in starts])
+        return np.concatenate([self._label(batch) for _, batch in dense_batches(features)])
 
     def _label(self, points: Floats) -> Ints:
         positions, n_neighbors, _ = self.landmarks

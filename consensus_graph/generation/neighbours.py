@@ -16,7 +16,7 @@ from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .anchors import Anchors, draw_anchors, unrounded
-from .features import Features, dense
+from .features import Features, dense_batches
 from .nearest import nearest_landmarks
 from .valleys import merge_shallow
 
@@ -31,7 +31,6 @@ _STEEPNESS, _WEAKEST = 2, 1e-3
 _N_STRAYS, _WEAK = 4, 0.1
 _N_VOTERS = 7
 _N_ITERATIONS = 4
-_ROWS_PER_BATCH = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +98,8 @@ class Neighbours:
         n_rows, points = features.shape[0], self.anchors.points
         voters = np.empty((n_rows, min(_N_VOTERS, len(points))), np.int32)
         say = np.empty(voters.shape, np.float32)
-        for rows in (slice(at, at + _ROWS_PER_BATCH) for at in range(0, n_rows, _ROWS_PER_BATCH)):
-            voters[rows], squares = nearest_landmarks(dense(features[rows]), points, voters.shape[1])
+        for rows, batch in dense_batches(features):
+            voters[rows], squares = nearest_landmarks(batch, points, voters.shape[1])
             least = squares.min(axis=1, keepdims=True)
             say[rows] = np.divide(least, squares, out=np.ones_like(squares), where=squares > 0)
         return Located(features, self, frozen(voters), frozen(say))

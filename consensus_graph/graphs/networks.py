@@ -12,6 +12,7 @@ from ..hypergraph import Hypergraph, indicator
 from ..hypergraph.coercion import as_names, comparable
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
+from .agreement import at_rows, with_weights
 from .base import WeightedGraph
 from .explicit import ExplicitGraph, without_diagonal
 
@@ -131,11 +132,10 @@ def tempered(adjacency: sparse.csr_array) -> sparse.csr_array:
     """
     if not adjacency.nnz or (adjacency.data == 1).all():
         return adjacency
-    weight, indptr, neighbours = adjacency.data / adjacency.data.max(), adjacency.indptr, adjacency.indices
-    degree = sparse.csr_array((weight, neighbours, indptr), adjacency.shape) @ np.ones(len(indptr) - 1)
-    others = np.maximum(np.repeat(degree, np.diff(indptr)), degree[neighbours]) - weight
-    weight = np.minimum(weight, np.maximum(others, np.median(degree[degree > 0])))
-    return sparse.csr_array((weight, neighbours, indptr), adjacency.shape)
+    weight = adjacency.data / adjacency.data.max()
+    degree = with_weights(adjacency, weight) @ np.ones(adjacency.shape[0])
+    others = np.maximum(at_rows(adjacency, degree), degree[adjacency.indices]) - weight
+    return with_weights(adjacency, np.minimum(weight, np.maximum(others, np.median(degree[degree > 0]))))
 
 
 def two_core(adjacency: sparse.csr_array) -> np.ndarray:
