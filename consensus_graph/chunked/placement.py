@@ -57,7 +57,7 @@ class _Related(NamedTuple):
         columns = columns[members >= 0]
         shift = survey.atoms.offsets[:-1] - summary.vocabulary.offsets[columns]
         typical = survey.atoms.incidence.typical_columns.copy()
-        return cls(columns, shift.astype(np.int32), survey.atoms.n_clusters, typical)
+        return cls(columns, shift.astype(np.int32), survey.atoms.n_hyperedges, typical)
 
     def rows(self, table: Ints, rows: Incidence) -> Incidence:
         """Their part of some rows, which are given in both forms."""
@@ -72,7 +72,7 @@ class _Related(NamedTuple):
 class Placement:
     """A row that the summary holds is its own atom. Any other falls into a *cell*, which has a `stand_in`.
 
-    A cell is the part of a cluster that lies in one piece, or if there are `groups`, in one leaf of the
+    A cell is the part of a cluster that lies in one component, or if there are `groups`, in one leaf of the
     hierarchy. `cells` holds ``label * width + part`` in rising order, and `fallback` each cluster's
     heaviest cell, for a row in a part that the summary does not show there.
     """
@@ -80,7 +80,7 @@ class Placement:
     vocabulary: Vocabulary
     lookup: Lookup
     related: _Related
-    pieces: sparse.csr_array
+    components: sparse.csr_array
     clusters: Extension
     groups: Extension | None
     width: int
@@ -90,16 +90,16 @@ class Placement:
 
     @classmethod
     def of(cls, summary: Summary, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
-        """From the labels of the summary's atoms, which are the core of the survey."""
-        core, part = survey.core, survey.groups if by_leaf else survey.core.piece
-        width, heaviest = int(part.max()) + 1, np.argsort(-core.atoms.mass, kind="stable")
+        """From the labels of the summary's atoms, which are the subset of the survey."""
+        subset, part = survey.subset, survey.groups if by_leaf else survey.subset.component
+        width, heaviest = int(part.max()) + 1, np.argsort(-subset.atoms.mass, kind="stable")
         key = labels.astype(np.int64) * width + part
         cells, first = np.unique(key[heaviest], return_index=True)
         fallback = np.searchsorted(cells, key[heaviest[np.unique(labels[heaviest], return_index=True)[1]]])
-        piece = np.zeros(survey.atoms.n_clusters + 1, np.int64)
-        piece[survey.atoms.table] = survey.atoms.piece[:, None]
+        component = np.zeros(survey.atoms.n_hyperedges + 1, np.int64)
+        component[survey.atoms.table] = survey.atoms.component[:, None]
         return cls(
-            *(summary.vocabulary, summary.lookup, _Related.of(summary, survey), indicator(piece[:-1])),
+            *(summary.vocabulary, summary.lookup, _Related.of(summary, survey), indicator(component[:-1])),
             clusters=survey.extension(labels),
             groups=survey.extension(survey.groups) if by_leaf else None,
             width=width,
@@ -129,11 +129,13 @@ class Placement:
         return rows.count(cell, np.ones(len(strangers)), n_cells), np.bincount(cell, minlength=n_cells)
 
     def _cells(self, rows: Incidence) -> Ints:
-        piece = rows.best(self.pieces)[0] if self.pieces.shape[0] > 1 else np.zeros(rows.n_rows, np.int64)
-        label = self.clusters.labels(rows, piece)
+        component = (
+            rows.best(self.components)[0] if self.components.shape[0] > 1 else np.zeros(rows.n_rows, np.int64)
+        )
+        label = self.clusters.labels(rows, component)
         if len(self.cells) == len(self.fallback):
             return label
-        key = label * self.width + (piece if self.groups is None else self.groups.labels(rows, piece))
+        key = label * self.width + (component if self.groups is None else self.groups.labels(rows, component))
         cell = np.searchsorted(self.cells, key).clip(max=len(self.cells) - 1)
         return np.where(self.cells[cell] == key, cell, self.fallback[label])
 

@@ -213,7 +213,7 @@ class LazyResult(Findings):
 
     @property
     def _hyperedges(self) -> tuple[Ints, Floats]:
-        return np.arange(self._atoms.n_clusters), self._source.summary.vocabulary.size
+        return np.arange(self._atoms.n_hyperedges), self._source.summary.vocabulary.size
 
 
 def _add_confidence(labeller: Labeller, n_clusters: int, block: Any, start: int) -> Floats:

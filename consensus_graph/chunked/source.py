@@ -46,7 +46,7 @@ class Source:
             survey = self.fitted._found.survey_of(summary.ensemble.atoms, labels)
             placement = Placement.of(summary, survey, labels, by_leaf=by_leaf)
         if summary.is_complete:
-            shape = len(placement.cells), summary.atoms.n_clusters
+            shape = len(placement.cells), summary.atoms.n_hyperedges
             return Strangers(placement, sparse.csr_array(shape), np.zeros(shape[0], np.int64))
         title = "Counting levels" if by_leaf else "Counting clusters"
         return Strangers(placement, *summary.chunks.reduce_blocks(placement.count, added, title))

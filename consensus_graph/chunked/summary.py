@@ -58,7 +58,7 @@ class Summary:
             offsets=self.vocabulary.offsets,
             member_weight=merged.member_weight[merged.of_partition] * share,
             of_partition=np.arange(len(weight)),
-            first_sample=merged.first_sample[self.ensemble.numbering.cluster],
+            first_sample=merged.first_sample[self.ensemble.numbering.merged],
         )
         return apart.with_mass(np.ones(merged.n_atoms))
 

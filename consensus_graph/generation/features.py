@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph.coercion import is_anndata
@@ -13,6 +14,8 @@ from ..support.checks import check_count
 from ..support.lazy import refuse_lazy
 from ..support.memory import require_dense
 
+# What users pass, and what `check_features` makes of it.
+FeaturesLike: TypeAlias = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
 Features: TypeAlias = Floats | sparse.csr_array
 
 # Squared distances must neither overflow nor vanish.

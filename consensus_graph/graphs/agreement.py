@@ -36,7 +36,7 @@ def edge_agreement(
 
     Each cluster counts by its `factor`. With `per_pair`, the share is of the members that label both ends.
     """
-    joined = _shared_weight(atoms, atoms.table, atoms.cluster_weight * factor, network)
+    joined = _shared_weight(atoms, atoms.table, atoms.hyperedge_weight * factor, network)
     if not per_pair:
         return joined / _in_order(atoms.member_weight)
     members = np.where(atoms.table >= 0, np.arange(atoms.n_members, dtype=atoms.table.dtype), -1)

@@ -65,7 +65,7 @@ def without_weightless_hyperedges(graph: WeightedGraph) -> WeightedGraph:
     origin = graph.origin
     if origin is None or not origin.are_hyperedges or origin.ensemble.partition_weight.all():
         return graph
-    is_kept = np.append(np.ones(len(origin.samples), bool), origin.ensemble.numbering.cluster >= 0)
+    is_kept = np.append(np.ones(len(origin.samples), bool), origin.ensemble.numbering.merged >= 0)
     rest = replace(
         origin, ensemble=origin.ensemble.with_weighted_partitions(), build=partial(_rebuilt, origin)
     )

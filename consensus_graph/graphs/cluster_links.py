@@ -26,7 +26,7 @@ def propagated_coassociation_graph(ensemble: Hypergraph, n_steps: int) -> Explic
     require_square(atoms.n_atoms, "distinct label rows")
     work = float(atoms.n_atoms) * atoms.incidence.n_entries
     require_steps(work, MAX_TABLE_STEPS, f"Comparing {atoms.n_atoms:,} distinct label rows")
-    table = _within_members(atoms, _propagated(ensemble, n_steps)) * atoms.cluster_weight
+    table = _within_members(atoms, _propagated(ensemble, n_steps)) * atoms.hyperedge_weight
     votes = atoms.incidence.dot(atoms.incidence.dot(table).T)
     # Most clusters are somewhat alike, so a sum would mainly tell how many labels are missing.
     voters = (
@@ -40,35 +40,35 @@ def connected_triple_graph(ensemble: Hypergraph, decay: float) -> BipartiteGraph
     atoms = ensemble.atoms
     require_affinity(atoms)
     jaccard = _jaccard(ensemble)
-    work = float(atoms.n_clusters) * np.count_nonzero(jaccard)
-    require_steps(work, MAX_TABLE_STEPS, f"Counting the triples of {atoms.n_clusters:,} clusters")
+    work = float(atoms.n_hyperedges) * np.count_nonzero(jaccard)
+    require_steps(work, MAX_TABLE_STEPS, f"Counting the triples of {atoms.n_hyperedges:,} clusters")
     triples = np.empty_like(jaccard)
     for cluster, links in enumerate(jaccard):
         via = np.flatnonzero(links)
-        triples[cluster] = atoms.cluster_weight[via] @ np.minimum(links[via, None], jaccard[via])
+        triples[cluster] = atoms.hyperedge_weight[via] @ np.minimum(links[via, None], jaccard[via])
     np.fill_diagonal(triples, 0)
     table = _within_members(atoms, decay * ratio(triples, triples.max()))
     affinity = atoms.incidence.dot(table)
     if not atoms.is_complete:
         # A gap counts as the member's average label, or the graph would mainly tell which labels are missing.
-        affinity += (atoms.table < 0)[:, atoms.member_of_cluster] * (atoms.label_share @ table)
+        affinity += (atoms.table < 0)[:, atoms.member_of_hyperedge] * (atoms.label_share @ table)
     return affinity_graph(ensemble, affinity, atoms=True)
 
 
 def _jaccard(ensemble: Hypergraph) -> Floats:
     """The Jaccard similarities of the distinct members' clusters, with a zero diagonal."""
-    require_square(ensemble.atoms.n_clusters, "input clusters")
+    require_square(ensemble.atoms.n_hyperedges, "input clusters")
     graph = cluster_graph(ensemble, atoms=True)
     return graph.to_dense() / np.outer(graph.vertex_weight, graph.vertex_weight)
 
 
 def _propagated(ensemble: Hypergraph, n_steps: int) -> Floats:
-    jaccard, weight = _jaccard(ensemble), ensemble.atoms.cluster_weight
+    jaccard, weight = _jaccard(ensemble), ensemble.atoms.hyperedge_weight
     return trajectory_similarity(jaccard * weight, n_steps, copies=weight) + TIE_BREAK * jaccard
 
 
 def _within_members(atoms: Atoms, similarity: Floats) -> Floats:
     """The similarities between clusters of the same member, with a diagonal of 1."""
-    table = similarity * (atoms.member_of_cluster[:, None] == atoms.member_of_cluster)
+    table = similarity * (atoms.member_of_hyperedge[:, None] == atoms.member_of_hyperedge)
     np.fill_diagonal(table, 1)
     return table

@@ -17,7 +17,7 @@ _LLOYD_STEPS = 3
 _GROUPING_STEPS = 6e9
 
 
-class Coreset(NamedTuple):
+class WeightedRows(NamedTuple):
     """A few rows, and the factor by which each stands in for those left out."""
 
     rows: Ints
@@ -35,12 +35,12 @@ def importance(incidence: Incidence, mass: Floats) -> Floats:
     return (mass / mass.sum() + (share / share.sum() if share.any() else mass / mass.sum())) / 2
 
 
-def coreset(incidence: Incidence, mass: Floats, size: int, rng: np.random.Generator) -> Coreset:
+def weighted_subset(incidence: Incidence, mass: Floats, size: int, rng: np.random.Generator) -> WeightedRows:
     """About `size` rows drawn by `importance`, whose weighted sums estimate those of all rows."""
     if incidence.n_rows <= size:
-        return Coreset(np.arange(incidence.n_rows), np.ones(incidence.n_rows))
+        return WeightedRows(np.arange(incidence.n_rows), np.ones(incidence.n_rows))
     rows, chance = draw(importance(incidence, mass), size, rng)
-    return Coreset(rows, 1 / np.minimum(chance[rows], 1))
+    return WeightedRows(rows, 1 / np.minimum(chance[rows], 1))
 
 
 def draw(claim: Floats, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
@@ -75,11 +75,11 @@ def _(graph: IncidenceGraph, wanted: int, least: int, rng: np.random.Generator) 
 def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generator) -> Ints:
     """Put each row into one of about `n_groups` groups, by spherical k-means on its clusters.
 
-    The centres are fitted to a coreset. Rows that share no cluster with any centre form groups of
+    The centres are fitted to a weighted subset. Rows that share no cluster with any centre form groups of
     their own, so that nothing is merged with what it does not resemble.
     """
     incidence, mass = graph.incidence, graph.vertex_weight[: graph.n_rows]
-    rows, factor = coreset(incidence, mass, _ROWS_PER_GROUP * n_groups, rng)
+    rows, factor = weighted_subset(incidence, mass, _ROWS_PER_GROUP * n_groups, rng)
     core, scale = incidence.take(rows), graph.scale[rows] * factor
     centres = _spread_seeds(core, mass[rows] * factor, graph.weight, n_groups, rng)
     for _ in range(_LLOYD_STEPS):

@@ -31,7 +31,7 @@ def require_square(side: int, kind: str, most: int = MAX_SIDE, copies: float = _
 
 def require_affinity(atoms: Atoms) -> None:
     """Refuse a table of atoms by clusters that is past the free memory."""
-    require_dense(atoms.n_atoms, atoms.n_clusters, "The table of atoms and clusters", _WAY_OUT, _COPIES)
+    require_dense(atoms.n_atoms, atoms.n_hyperedges, "The table of atoms and clusters", _WAY_OUT, _COPIES)
 
 
 def require_steps(n_steps: float, most: float, what: str) -> None:
@@ -62,7 +62,7 @@ def affinity_graph(
 ) -> BipartiteGraph:
     """Join the samples to the clusters by an (n_atoms, n_clusters) table, times the members' weights."""
     rows, numbering = _rows(ensemble.atoms, count_once, atoms), ensemble.numbering
-    weight = ensemble.atoms.cluster_weight if atoms else numbering.weight
+    weight = ensemble.atoms.hyperedge_weight if atoms else numbering.weight
     require_dense(len(rows.atom), len(weight), f"The graph of {rows.level} and clusters", _WAY_OUT, copies=4)
     table = affinity if atoms else spread(numbering.by_hyperedge(affinity.T).T, rows.atom, 0)
     incidence = Incidence.from_sparse(compressed(table))

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import xlogy
 
 from ..hypergraph import Atoms, as_hypergraph
-from ..metrics.judging import judge
+from ..metrics.references import compare_with
 from ..support.arrays import Floats, Ints, ratio
 from ..support.checks import check_positive
 
-MAX_JUDGES = 256
+MAX_REFERENCES = 256
 # As published.
 THETA = 0.4
 
@@ -27,25 +27,25 @@ def reliability(ensemble: Any, *, theta: float = THETA) -> Floats:
     ensemble = as_hypergraph(ensemble)
     index = ensemble.numbering.by_hyperedge(_by_cluster(ensemble.atoms, theta))
     if not ensemble.partition_weight.all():
-        # A weightless partition is judged like any other, though it judges none.
+        # A weightless partition is scored like any other, though it scores none.
         everything, full = ensemble.all_atoms, ensemble.full_numbering
-        judged = replace(everything, member_weight=np.bincount(everything.of_partition, full.vote))
-        is_weightless = ensemble.numbering.cluster < 0
-        index[is_weightless] = full.by_hyperedge(_by_cluster(judged, theta))[is_weightless]
+        weighted = replace(everything, member_weight=np.bincount(everything.of_partition, full.vote))
+        is_weightless = ensemble.numbering.merged < 0
+        index[is_weightless] = full.by_hyperedge(_by_cluster(weighted, theta))[is_weightless]
     return index
 
 
 def _by_cluster(atoms: Atoms, theta: float) -> Floats:
-    if atoms.n_members <= MAX_JUDGES and atoms.has_small_overlap:
+    if atoms.n_members <= MAX_REFERENCES and atoms.has_small_overlap:
         overlap = atoms.incidence.gram(atoms.mass)
         seen = atoms.member_sums(overlap)
-        entropy = atoms.member_weight @ xlogy(seen, seen) - atoms.cluster_weight @ xlogy(overlap, overlap)
+        entropy = atoms.member_weight @ xlogy(seen, seen) - atoms.hyperedge_weight @ xlogy(overlap, overlap)
         return cluster_index(entropy, atoms.member_weight @ seen, theta)
     voice = atoms.member_weight
-    if atoms.n_members > MAX_JUDGES:
-        voice = np.bincount(_spaced_by_weight(voice, MAX_JUDGES), minlength=len(voice)).astype(float)
-    verdicts = judge(atoms, np.flatnonzero(voice), voice[voice > 0])
-    return cluster_index(verdicts.entropy, verdicts.labelled, theta)
+    if atoms.n_members > MAX_REFERENCES:
+        voice = np.bincount(_spaced_by_weight(voice, MAX_REFERENCES), minlength=len(voice)).astype(float)
+    tallies = compare_with(atoms, np.flatnonzero(voice), voice[voice > 0])
+    return cluster_index(tallies.entropy, tallies.labelled, theta)
 
 
 def cluster_index(entropy: Floats, labelled: Floats, theta: float = THETA) -> Floats:

@@ -27,7 +27,7 @@ def coassociation_features(ensemble: Any) -> Floats:
     """
     ensemble = as_hypergraph(ensemble)
     atoms = ensemble.atoms
-    width = min(atoms.n_atoms, atoms.n_clusters)
+    width = min(atoms.n_atoms, atoms.n_hyperedges)
     if width > MAX_FEATURES:
         raise TooLargeError(
             f"The co-association features would have {width:,} columns, past the limit of {MAX_FEATURES:,}. "
@@ -37,7 +37,7 @@ def coassociation_features(ensemble: Any) -> Floats:
     if atoms.n_atoms == width:
         sums = coassociation_graph(ensemble, atoms=True).to_dense()
         return atoms.to_samples(sums / atoms.mass[:, None] / np.sqrt(atoms.mass), fill=0)
-    weight = atoms.cluster_weight / atoms.n_members
+    weight = atoms.hyperedge_weight / atoms.n_members
     values, vectors = np.linalg.eigh(atoms.incidence.gram(atoms.mass))
     rank = np.flatnonzero(values > 1e-13 * values[-1])[::-1]
     return atoms.to_samples(

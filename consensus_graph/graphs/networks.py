@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph import Hypergraph, indicator
@@ -15,6 +16,15 @@ from ..support.jit import kernel
 from .agreement import at_rows, with_weights
 from .base import WeightedGraph
 from .explicit import ExplicitGraph, without_diagonal
+
+
+class GraphObject(Protocol):
+    """A graph of networkx or igraph."""
+
+    def is_directed(self) -> bool: ...
+
+
+NetworkLike: TypeAlias = WeightedGraph | GraphObject | sparse.sparray | sparse.spmatrix | ArrayLike
 
 
 def is_graph(X: Any) -> bool:

@@ -60,7 +60,7 @@ class Origin:
     def atom_vertices(self) -> Ints:
         """For each vertex, its vertex in the merged graph, or -1."""
         atoms = self.ensemble.atoms
-        rows, clusters = atoms.of_sample[self.samples], self.ensemble.numbering.cluster[self.hyperedges]
+        rows, clusters = atoms.of_sample[self.samples], self.ensemble.numbering.merged[self.hyperedges]
         return np.append(rows, np.where(clusters >= 0, clusters + atoms.n_atoms * bool(self.rows), -1))
 
     def mass(self) -> Floats:
@@ -70,7 +70,7 @@ class Origin:
         if not self.has_clusters:
             return rows
         return np.append(
-            rows, self.ensemble.numbering.weight if self.are_hyperedges else atoms.cluster_weight
+            rows, self.ensemble.numbering.weight if self.are_hyperedges else atoms.hyperedge_weight
         )
 
     def atom_labels(self, merged_labels: Ints) -> Ints:
@@ -81,7 +81,7 @@ class Origin:
         atoms = self.ensemble.atoms
         if self.rows:
             return merged_labels[: atoms.n_atoms]
-        share = atoms.cluster_weight / totals(merged_labels, atoms.cluster_weight)[merged_labels]
+        share = atoms.hyperedge_weight / totals(merged_labels, atoms.hyperedge_weight)[merged_labels]
         return atoms.incidence.best(indicator(merged_labels, share))[0]
 
     def vertices(self) -> pd.DataFrame:

@@ -80,7 +80,7 @@ def _on_edges(
 ) -> WeightedGraph:
     """Samples with the same labels have different neighbours, so each is an atom of its own."""
     nodes = ensemble.atoms
-    factor = 1.0 if factors is None else ensemble.numbering.by_cluster(factors)
+    factor = 1.0 if factors is None else ensemble.numbering.by_merged(factors)
     agreement = with_weights(network, edge_agreement(nodes, network, factor, per_pair=per_pair))
     origin = Origin(ensemble, "samples", False, partial(_on_edges, network, factors, per_pair))
     if not atoms:
@@ -99,8 +99,8 @@ def clique_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:
     """
     ensemble = as_hypergraph(ensemble)
     compact, rows, columns = ensemble.atoms, _rows(ensemble, atoms), _columns(ensemble, atoms)
-    count = compact.cluster_count
-    weight = columns.weight * spread(ratio(count, (count - 1) * compact.cluster_size), columns.cluster, 0)
+    count = compact.hyperedge_count
+    weight = columns.weight * spread(ratio(count, (count - 1) * compact.hyperedge_mass), columns.cluster, 0)
     squares = compact.square_mass if atoms else 1.0
     return FactoredGraph(
         *(rows.mass, rows.incidence, rows.scale, weight),
@@ -182,10 +182,10 @@ def _rows(ensemble: Hypergraph, are_merged: bool) -> _Rows:
 def _columns(ensemble: Hypergraph, are_merged: bool, factors: Floats | None = None) -> _Columns:
     atoms, numbering = ensemble.atoms, ensemble.numbering
     if are_merged:
-        weight = atoms.cluster_weight * (1.0 if factors is None else numbering.by_cluster(factors))
-        return _Columns(np.arange(atoms.n_clusters), atoms.member_of_cluster, weight, atoms.member_weight)
+        weight = atoms.hyperedge_weight * (1.0 if factors is None else numbering.by_merged(factors))
+        return _Columns(np.arange(atoms.n_hyperedges), atoms.member_of_hyperedge, weight, atoms.member_weight)
     weight = numbering.weight * (1.0 if factors is None else factors)
-    return _Columns(numbering.cluster, numbering.partition, weight, numbering.vote)
+    return _Columns(numbering.merged, numbering.partition, weight, numbering.vote)
 
 
 def _checked_factors(ensemble: Hypergraph, factors: ArrayLike | None) -> Floats | None:
@@ -205,16 +205,16 @@ def _jaccard(atoms: Atoms) -> sparse.csr_array:
     for _, band in atoms.overlaps():
         bands.append(band)
         n_entries, n_rows = n_entries + band.nnz, n_rows + band.shape[0]
-        expected = n_entries * atoms.n_clusters / max(1, n_rows)
+        expected = n_entries * atoms.n_hyperedges / max(1, n_rows)
         require_memory(
-            _BYTES_PER_OVERLAP * expected, f"The graph of {atoms.n_clusters:,} clusters", _FEWER_CLUSTERS
+            _BYTES_PER_OVERLAP * expected, f"The graph of {atoms.n_hyperedges:,} clusters", _FEWER_CLUSTERS
         )
     overlap = sparse.csr_array(sparse.vstack(bands))
     cells = overlap.tocoo()
     if atoms.is_complete:
-        sizes = atoms.cluster_size[cells.row] + atoms.cluster_size[cells.col]
+        sizes = atoms.hyperedge_mass[cells.row] + atoms.hyperedge_mass[cells.col]
     else:
-        seen_by, member = atoms.by_member(overlap).sorted_indices(), atoms.member_of_cluster
+        seen_by, member = atoms.by_member(overlap).sorted_indices(), atoms.member_of_hyperedge
         sizes = seen_by[cells.row, member[cells.col]] + seen_by[cells.col, member[cells.row]]
     overlap.data = cells.data / (sizes - cells.data)
     return overlap

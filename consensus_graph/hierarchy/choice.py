@@ -13,13 +13,13 @@ from ..hypergraph import Atoms, indicator
 from ..support.arrays import Ints, by_group, renumber
 from ..support.checks import warn
 from . import ranking
-from .cells import Cells
 from .constants import LOW_QUORUM, QUORUM, SLACK
-from .core import count_quantile, count_shares
 from .criteria import ballot, modular_level
 from .levels import Hierarchy
 from .likelihood import misfits
+from .overlap import Overlap
 from .repair import filled, split_off
+from .subset import count_quantile, count_shares
 from .survey import Survey
 from .tree import Tree
 
@@ -27,25 +27,25 @@ from .tree import Tree
 def choose(atoms: Atoms, rng: np.random.Generator) -> Choice:
     """Find the clusters that the ensemble shows when no number is asked for."""
     survey = Survey.of(atoms, rng)
-    labels = _pruned_tree(survey) if survey.has_structure else survey.core.piece
+    labels = _pruned_tree(survey) if survey.has_structure else survey.subset.component
     return _with_usual_count(Choice(atoms, survey, _finished(survey, labels)))
 
 
 def _pruned_tree(survey: Survey) -> Ints:
     """Split what the members suggest together, by modularity, and then what they vote to split."""
     tree, level = _tree_and_level(survey)
-    vote, stake = ballot(tree, survey.without_strays(survey.kind_cells, survey.kinds))
-    return tree.labels(tree.pruned(stake * (vote - QUORUM), tree.top(level)))[survey.kinds]
+    vote, stake = ballot(tree, survey.without_strays(survey.pooled_overlap, survey.pooled))
+    return tree.labels(tree.pruned(stake * (vote - QUORUM), tree.top(level)))[survey.pooled]
 
 
 def _tree_and_level(survey: Survey) -> tuple[Tree, int]:
-    core, cells = survey.core, survey.kind_cells
-    tree = Tree.grow(cells, survey.link_weight, by_group(survey.kinds, core.piece))
-    return tree, max(modular_level(tree, cells, survey.cluster_weight), core.n_pieces)
+    subset, overlap = survey.subset, survey.pooled_overlap
+    tree = Tree.grow(overlap, survey.link_weight, by_group(survey.pooled, subset.component))
+    return tree, max(modular_level(tree, overlap, survey.cluster_weight), subset.n_components)
 
 
 def _finished(survey: Survey, labels: Ints) -> Ints:
-    atoms = survey.core.atoms
+    atoms = survey.subset.atoms
     return survey.settled(_without_borders(atoms, survey.drawn.imposed(atoms, labels, survey.drawn_group)))
 
 
@@ -55,7 +55,7 @@ def _aimed_at(choice: Choice, n_clusters: int) -> Choice:
     if 2 * n_clusters > count_quantile(survey.atoms, 0.5) or not survey.has_structure:
         return choice
     tree, level = _tree_and_level(survey)
-    labels = tree.labels(tree.top(max(level, n_clusters)))[survey.kinds]
+    labels = tree.labels(tree.top(max(level, n_clusters)))[survey.pooled]
     return replace(choice, natural=_finished(survey, labels))
 
 
@@ -64,13 +64,13 @@ def _without_borders(atoms: Atoms, labels: Ints) -> Ints:
 
     Samples on a border differ from either side in half of the members, but are no class.
     """
-    cells = Cells.count(atoms, labels)
+    overlap = Overlap.count(atoms, labels)
     leader = indicator(
-        strongest_group(cells.holding(cells.excess * cells.mass[cells.group])),
-        atoms.cluster_weight,
-        len(cells.mass),
+        strongest_group(overlap.holding(overlap.excess * overlap.mass[overlap.group])),
+        atoms.hyperedge_weight,
+        len(overlap.mass),
     )
-    votes = leader @ cells.table.T
+    votes = leader @ overlap.table.T
     is_border = (votes.diagonal() == 0) & (3 * votes.power(2).sum(axis=0) > votes.sum(axis=0) ** 2)
     return renumber(np.where(is_border, strongest_group(votes), np.arange(len(is_border)))[labels])
 
@@ -93,7 +93,7 @@ def _with_usual_count(choice: Choice) -> Choice:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """What `choose` found. The `natural` clusters label the survey's core."""
+    """What `choose` found. The `natural` clusters label the survey's subset."""
 
     atoms: Atoms
     survey: Survey
@@ -123,10 +123,10 @@ class Choice:
             )
 
     def warn_if_forced(self, n_clusters: int) -> None:
-        if n_clusters < (n_pieces := self.survey.core.n_pieces):
+        if n_clusters < (n_components := self.survey.subset.n_components):
             warn(
-                f"The members keep {n_pieces:,} groups wholly apart, so {n_clusters:,} clusters join some "
-                f"without any evidence. The confidence there is low. Ask for {n_pieces:,} or more."
+                f"The members keep {n_components:,} groups wholly apart, so {n_clusters:,} clusters join "
+                f"some without any evidence. The confidence there is low. Ask for {n_components:,} or more."
             )
 
     def labels(self, n_clusters: int) -> Ints:
@@ -135,7 +135,7 @@ class Choice:
         if n_clusters != self.n_clusters:
             hierarchy = _aimed_at(self, n_clusters).hierarchy
             labels = hierarchy.cut(min(n_clusters, hierarchy.tree.n_leaves))
-            if n_clusters > survey.core.n_pieces:
+            if n_clusters > survey.subset.n_components:
                 labels = survey.settled(labels)
         labels = survey.extended(labels)
         if survey.atoms is not self.atoms:
@@ -149,7 +149,7 @@ class Choice:
         return Hierarchy.through(labels, self.survey_of(atoms, labels), spares_drawn=False)
 
     def survey_of(self, atoms: Atoms, labels: Ints) -> Survey:
-        """The survey with all these labelled atoms as its core."""
+        """The survey with all these labelled atoms as its subset."""
         source = self.survey.atoms.of_sample[atoms.sample]
         # An atom that took no part stands in the tree beside another of its cluster.
         stand_in = np.zeros(labels.max() + 1, np.int64)
@@ -159,5 +159,5 @@ class Choice:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        """The levels around the natural clusters, on the core."""
+        """The levels around the natural clusters, on the subset."""
         return Hierarchy.through(self.natural, self.survey, spares_drawn=True)

@@ -17,11 +17,11 @@ from ..graphs.networks import tempered
 from ..hypergraph import Atoms, Hypergraph, indicator
 from ..support.arrays import Floats, Ints, by_group, frozen, totals
 from ..support.checks import warn
-from .cells import Cells
 from .choice import Choice, choose
 from .constants import SLACK, STEEPNESS
 from .criteria import ballot
 from .levels import Hierarchy, stacked
+from .overlap import Overlap
 from .tree import Tree
 
 
@@ -89,12 +89,12 @@ class Edges:
         inside = agglomerate(fine.to_sparse(), fine.size, within=cluster)
         merges = stacked(inside, agglomerate(coarse.to_sparse(), coarse.size), by_group(labels, leaves))
 
-        tree, cells = Tree(frozen(merges.children())), Cells.count(self.atoms, leaves)
-        vote, stake = ballot(tree, cells)
+        tree, overlap = Tree(frozen(merges.children())), Overlap.count(self.atoms, leaves)
+        vote, stake = ballot(tree, overlap)
         is_first = tree.top(n_clusters) | (merges.similarity == 0)
         urgency = tree.capped(np.where(is_first, np.inf, vote * stake ** (1 / STEEPNESS)))
         order = np.argsort(urgency, kind="stable")[::-1]
-        return Hierarchy(cells, leaves, tree, order, vote[order], self.n_components, tree.n_leaves)
+        return Hierarchy(overlap, leaves, tree, order, vote[order], self.n_components, tree.n_leaves)
 
     def _weighed(self, factor: Floats) -> sparse.csr_array:
         return with_weights(self.network, self.network.data * factor)
@@ -118,7 +118,9 @@ class Communities(Choice):
     def warn_if_unrelated(self) -> None:
         super().warn_if_unrelated()
         atoms, agreement = self.atoms, self.edges.agreement
-        by_chance = np.square(atoms.cluster_size / atoms.mass.sum()) @ atoms.cluster_weight / atoms.n_members
+        by_chance = (
+            np.square(atoms.hyperedge_mass / atoms.mass.sum()) @ atoms.hyperedge_weight / atoms.n_members
+        )
         on_edges = np.average(agreement, weights=self.edges.network.data) if len(agreement) else 1.0
         if not self.is_aligned and on_edges - by_chance < SLACK * (1 - by_chance) - 1e-9:
             warn(

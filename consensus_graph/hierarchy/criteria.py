@@ -6,9 +6,9 @@ import numpy as np
 
 from ..hypergraph import Atoms
 from ..support.arrays import Floats, ratio, totals
-from .cells import Cells
 from .constants import LENIENCE, SHARPNESS
-from .core import count_quantile
+from .overlap import Overlap
+from .subset import count_quantile
 from .tree import Tree
 
 
@@ -19,33 +19,33 @@ class Ballot(NamedTuple):
     stake: Floats
 
 
-def evidence(tree: Tree, cells: Cells) -> Floats:
+def evidence(tree: Tree, overlap: Overlap) -> Floats:
     """The log-likelihood that each split adds to a mixture of members with independent errors.
 
     It pays for saying which side each sample is on, and one nat for each new parameter (Akaike). A
-    small side pays less if it has few cells, since a cell can at most learn one sample by heart.
+    small side pays less if it has few overlap, since a cell can at most learn one sample by heart.
     """
-    atoms, met = cells.atoms, tree.meetings(cells.table)
-    labelled, weight = tree.sums(cells.labelled), atoms.cluster_weight[met.cluster]
-    n_splits, sides = len(tree.children), tree.sums(cells.mass)[tree.children.T]
+    atoms, met = overlap.atoms, tree.meetings(overlap.table)
+    labelled, weight = tree.sums(overlap.labelled), atoms.hyperedge_weight[met.hyperedge]
+    n_splits, sides = len(tree.children), tree.sums(overlap.mass)[tree.children.T]
     explained = _mixing(*labelled[tree.children.T]) @ atoms.member_weight
     explained -= totals(met.split, weight * _mixing(met.left, met.right), n_splits)
 
-    in_leaves = totals(cells.group, atoms.cluster_weight[cells.cluster], tree.n_leaves)
+    in_leaves = totals(overlap.group, atoms.hyperedge_weight[overlap.hyperedge], tree.n_leaves)
     n_cells = tree.sums(in_leaves, -totals(met.split, weight, n_splits))
     n_parameters = (n_cells - (labelled > 0) @ atoms.member_weight)[tree.n_leaves :]
     by_heart = n_cells[tree.children].min(axis=1) * _mixing(*sides) / sides.min(axis=0)
     return explained - _mixing(*sides) - np.minimum(n_parameters, by_heart)
 
 
-def ballot(tree: Tree, cells: Cells) -> Ballot:
+def ballot(tree: Tree, overlap: Overlap) -> Ballot:
     """How cleanly the members make each split, whatever its size.
 
     A member votes with the share of the split's entropy that its labels explain. Members that put
     the border somewhere else explain much of it, but not all, and a power discounts them.
     """
-    atoms, met = cells.atoms, tree.meetings(cells.table)
-    stake = _mixing(*tree.sums(cells.labelled)[tree.children.T])
+    atoms, met = overlap.atoms, tree.meetings(overlap.table)
+    stake = _mixing(*tree.sums(overlap.labelled)[tree.children.T])
     unexplained = tree.by_split_and_member(met, _mixing(met.left, met.right), atoms)
     votes = np.clip(1 - ratio(unexplained, stake), 0, 1) ** sharpness(atoms)
     total = stake @ atoms.member_weight
@@ -58,10 +58,10 @@ def sharpness(atoms: Atoms) -> float:
     return float(SHARPNESS * np.sqrt(fine / coarse))
 
 
-def modular_level(tree: Tree, cells: Cells, weight: Floats) -> int:
+def modular_level(tree: Tree, overlap: Overlap, weight: Floats) -> int:
     """The number of clusters at the level with the best modularity, for the given cluster weights."""
-    met, degrees = tree.meetings(cells.table), cells.table @ (weight * cells.atoms.cluster_size)
-    across = totals(met.split, weight[met.cluster] * met.left * met.right, len(tree.children))
+    met, degrees = tree.meetings(overlap.table), overlap.table @ (weight * overlap.atoms.hyperedge_mass)
+    across = totals(met.split, weight[met.hyperedge] * met.left * met.right, len(tree.children))
     by_chance = np.prod(tree.sums(degrees / degrees.sum())[tree.children], axis=1)
     cut, expected = (np.append(0, 2 * np.cumsum(each[::-1])) for each in (across / degrees.sum(), by_chance))
     # At resolution 1, modularity splits clean classes along the members' finer clusters. Noise lowers

@@ -11,7 +11,7 @@ from ..graphs.factored import strongest_group
 from ..hypergraph import Atoms, Incidence, indicator
 from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.jit import kernel
-from .cells import Cells
+from .overlap import Overlap
 
 
 class Drawn(NamedTuple):
@@ -27,13 +27,13 @@ class Drawn(NamedTuple):
     def find(cls, atoms: Atoms, alike: sparse.csr_array) -> Drawn:
         """From the clusters that are like each candidate. The best supported claim theirs first."""
         candidates = np.flatnonzero(alike.sum(axis=1) > 0.5)
-        support = (alike > 0) @ atoms.cluster_weight
+        support = (alike > 0) @ atoms.hyperedge_weight
         candidates = candidates[np.argsort(-support[candidates], kind="stable")]
         group = _claim(
             candidates, frozen(alike.indptr, np.int64), frozen(alike.indices, np.int64), alike.data
         )
-        weight = totals(group, atoms.cluster_weight)
-        return cls(indicator(group, atoms.cluster_weight / np.append(weight, 1)[group]), weight)
+        weight = totals(group, atoms.hyperedge_weight)
+        return cls(indicator(group, atoms.hyperedge_weight / np.append(weight, 1)[group]), weight)
 
     @property
     def n_groups(self) -> int:
@@ -59,11 +59,11 @@ class Drawn(NamedTuple):
         """
         if not self.n_groups:
             return labels
-        cells = Cells.count(atoms, labels)
-        inside = self.votes @ cells.holding(cells.share).T
+        overlap = Overlap.count(atoms, labels)
+        inside = self.votes @ overlap.holding(overlap.share).T
         is_drawn = self.votes.sum(axis=0) > 0
         is_outside = (atoms.incidence.dot(1.0 * is_drawn) == 0) & (
-            atoms.incidence.dot(atoms.cluster_weight) > atoms.n_members / 2
+            atoms.incidence.dot(atoms.hyperedge_weight) > atoms.n_members / 2
         )
         follows = (inside.sum(axis=0) > 0.5)[labels] & ~is_outside
         rest = np.where(follows, strongest_group(inside)[labels], self.n_groups + labels)

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..graphs.agglomeration import Merges
 from ..support.arrays import Floats, Ints, by_group, crossed, frozen, ratio, totals
-from .cells import Cells
 from .constants import SLACK, STEEPNESS
 from .criteria import ballot
 from .likelihood import misfits
+from .overlap import Overlap
 from .repair import split_off
 from .survey import Survey
 from .tree import Tree, link
@@ -23,15 +23,15 @@ class Hierarchy:
     """A tree over groups of atoms, whose level k makes the first k − 1 splits of `order`.
 
     `leaves` has each atom's leaf, and `votes` the members' mean vote for each split, in that order.
-    Levels under `n_pieces` join what no member joins. Those over `n_spared` split a spared group.
+    Levels under `n_components` join what no member joins. Those over `n_spared` split a spared group.
     """
 
-    cells: Cells
+    overlap: Overlap
     leaves: Ints
     tree: Tree
     order: Ints
     votes: Floats
-    n_pieces: int
+    n_components: int
     n_spared: int
 
     @classmethod
@@ -41,19 +41,21 @@ class Hierarchy:
         Below that level the cleanest splits come first, and the larger of those that are as clean.
         Splits of a drawn group count half, or with `spares_drawn`, come only after all else.
         """
-        core, leaves, n_clusters = survey.core, crossed(survey.groups, labels), int(labels.max()) + 1
-        cells = survey.without_strays(Cells.count(core.atoms, leaves), leaves)
-        merges = _merges_through(labels, leaves, cells, survey)
+        subset, leaves, n_clusters = survey.subset, crossed(survey.groups, labels), int(labels.max()) + 1
+        overlap = survey.without_strays(Overlap.count(subset.atoms, leaves), leaves)
+        merges = _merges_through(labels, leaves, overlap, survey)
         tree = Tree(frozen(merges.children()))
-        mass, votes, is_between = tree.sums(cells.mass), ballot(tree, cells), tree.top(n_clusters)
-        is_drawn = tree.sums(totals(leaves, core.atoms.mass * (survey.drawn_group >= 0))) > mass / 2
+        mass, votes, is_between = tree.sums(overlap.mass), ballot(tree, overlap), tree.top(n_clusters)
+        is_drawn = tree.sums(totals(leaves, subset.atoms.mass * (survey.drawn_group >= 0))) > mass / 2
 
         coarser = _worth_keeping(tree, votes.stake, merges.similarity, is_drawn, mass[-1], n_clusters)
         finer = votes.vote * votes.stake ** (1 / STEEPNESS)
         finer -= is_drawn[tree.n_leaves :] * (1 + finer.max(initial=0) if spares_drawn else finer / 2)
         finer = tree.capped(np.where(is_between | (merges.similarity == 0), np.inf, finer))
         order = np.lexsort((np.where(is_between, coarser, finer), is_between))[::-1]
-        return cls(cells, leaves, tree, order, votes.vote[order], core.n_pieces, int((finer >= 0).sum()) + 1)
+        return cls(
+            overlap, leaves, tree, order, votes.vote[order], subset.n_components, int((finer >= 0).sum()) + 1
+        )
 
     def cut(self, n_clusters: int) -> Ints:
         """The atoms' labels. Past the leaves, further clusters go to the single atoms that fit least."""
@@ -85,22 +87,22 @@ class Hierarchy:
     @cached_property
     def joined_pairs(self) -> Floats:
         """For each level from 1, the weight of the ordered pairs of samples that it joins."""
-        parted = 2 * np.prod(self.tree.sums(self.cells.mass)[self.tree.children[self.order]], axis=1)
-        return np.cumsum(np.append(parted, np.square(self.cells.mass).sum())[::-1])[::-1]
+        parted = 2 * np.prod(self.tree.sums(self.overlap.mass)[self.tree.children[self.order]], axis=1)
+        return np.cumsum(np.append(parted, np.square(self.overlap.mass).sum())[::-1])[::-1]
 
     @cached_property
     def _misfits(self) -> Ints:
-        return misfits(self.cells.atoms, self.leaves)
+        return misfits(self.overlap.atoms, self.leaves)
 
 
-def _merges_through(labels: Ints, leaves: Ints, cells: Cells, survey: Survey) -> Merges:
+def _merges_through(labels: Ints, leaves: Ints, overlap: Overlap, survey: Survey) -> Merges:
     """Average linkage of the leaves within each cluster, and then of the clusters."""
-    inside = link(cells, survey.cluster_weight, by_group(leaves, labels))
+    inside = link(overlap, survey.cluster_weight, by_group(leaves, labels))
     # Strays would hide which clusters belong together, yet a few shared samples are better than no link.
-    seen = Cells.count(cells.atoms, labels)
+    seen = Overlap.count(overlap.atoms, labels)
     plain = survey.without_strays(seen, labels)
     blend = replace(seen, table=seen.holding(plain.table.data + SLACK * seen.table.data))
-    between = link(blend, survey.link_weight, by_group(labels, survey.core.piece))
+    between = link(blend, survey.link_weight, by_group(labels, survey.subset.component))
     return stacked(inside, between, by_group(labels, leaves))
 
 

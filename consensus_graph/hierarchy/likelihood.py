@@ -5,9 +5,9 @@ from scipy import sparse
 
 from ..hypergraph import Atoms
 from ..support.arrays import Floats, Ints, by_group, renumber
-from .cells import Cells
 from .constants import LEAVES, SLACK
 from .limits import ROUNDS
+from .overlap import Overlap
 
 
 def classifier(atoms: Atoms, labels: Ints, noise: float = SLACK) -> tuple[sparse.csr_array, Floats]:
@@ -15,17 +15,17 @@ def classifier(atoms: Atoms, labels: Ints, noise: float = SLACK) -> tuple[sparse
 
     The share `noise` of labels is drawn from the member's overall label shares, whatever the group.
     """
-    cells = Cells.count(atoms, labels)
-    lift = cells.share / atoms.label_share[cells.cluster]
-    odds = atoms.cluster_weight[cells.cluster] * np.log1p(lift * (1 - noise) / noise)
-    return cells.holding(odds), np.log(cells.mass)
+    overlap = Overlap.count(atoms, labels)
+    lift = overlap.share / atoms.label_share[overlap.hyperedge]
+    odds = atoms.hyperedge_weight[overlap.hyperedge] * np.log1p(lift * (1 - noise) / noise)
+    return overlap.holding(odds), np.log(overlap.mass)
 
 
-def polished(atoms: Atoms, labels: Ints, piece: Ints, noise: float, is_fixed: np.ndarray) -> Ints:
-    """Move atoms to their likeliest group in their piece, until they settle. A group may vanish."""
+def polished(atoms: Atoms, labels: Ints, component: Ints, noise: float, is_fixed: np.ndarray) -> Ints:
+    """Move atoms to their likeliest group in their component, until they settle. A group may vanish."""
     for _ in range(ROUNDS):
         best = atoms.incidence.best(*classifier(atoms, labels, noise))[0]
-        moves = (best != labels) & (by_group(labels, piece)[best] == piece) & ~is_fixed
+        moves = (best != labels) & (by_group(labels, component)[best] == component) & ~is_fixed
         labels = renumber(np.where(moves, best, labels))
         if np.count_nonzero(moves) <= len(labels) / LEAVES:
             break
@@ -35,6 +35,6 @@ def polished(atoms: Atoms, labels: Ints, piece: Ints, noise: float, is_fixed: np
 def misfits(atoms: Atoms, labels: Ints) -> Ints:
     """The atoms, by falling gain in likelihood if each were a cluster of its own."""
     table, log_sizes = classifier(atoms, labels)
-    by_chance = atoms.incidence.dot(atoms.cluster_weight * np.log(SLACK * atoms.label_share))
+    by_chance = atoms.incidence.dot(atoms.hyperedge_weight * np.log(SLACK * atoms.label_share))
     gain = np.log(atoms.mass) - log_sizes[labels] - atoms.incidence.own(table, labels) - by_chance
     return np.argsort(-atoms.mass * gain, kind="stable")

@@ -1,8 +1,8 @@
 """Bounds on the default method's work. They trade time for precision, and none was fitted to a score."""
 
 # The members that every cluster is compared with.
-JUDGES = 40
-# The size of the core, per leaf of the tree.
+REFERENCES = 40
+# The size of the subset, per leaf of the tree.
 ATOMS_PER_LEAF = 20
 # The rounds in which atoms move to their likeliest cluster.
 ROUNDS = 20

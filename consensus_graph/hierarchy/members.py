@@ -7,63 +7,63 @@ from scipy import sparse
 
 from ..graphs.entropy import cluster_index
 from ..hypergraph import Atoms
-from ..metrics.judging import judge
+from ..metrics.references import compare_with
 from ..support.arrays import Floats, Ints, ratio
 from .constants import SIGNIFICANCE, SLACK
-from .limits import JUDGES
+from .limits import REFERENCES
 
 
-class Comparison(NamedTuple):
-    """The `judges` (rows) against all members (columns).
+class Likeness(NamedTuple):
+    """The `references` (rows) against all members (columns).
 
     `correlation` is that between two members' verdicts on the pairs of samples, of which both label
-    `n_samples`. `alike` has a row for each of the judges' clusters, in which those that are like it
+    `n_samples`. `alike` has a row for each of the references' clusters, in which those that are like it
     have their member's share of the weight that labels any of it.
     """
 
-    judges: Ints
+    references: Ints
     correlation: Floats
     n_samples: Floats
     alike: sparse.csr_array
     reliability: Floats
 
 
-def compare_members(atoms: Atoms, inflation: float, rng: np.random.Generator) -> Comparison:
+def compare_members(atoms: Atoms, inflation: float, rng: np.random.Generator) -> Likeness:
     """Two clusters are alike if their Jaccard similarity is at least 1 − `SLACK`.
 
     One independent sample has the mass `inflation`.
     """
     voice = _voices(atoms, rng)
-    judges = np.flatnonzero(voice)
-    verdicts = judge(atoms, judges, voice[judges], 1 - SLACK)
-    total, *squares = verdicts.squares
+    references = np.flatnonzero(voice)
+    tallies = compare_with(atoms, references, voice[references], 1 - SLACK)
+    total, *squares = tallies.squares
     both, in_a, in_b = (
         ratio(each - inflation * total, total * (total - inflation)).clip(0, 1) for each in squares
     )
     correlation = ratio(both - in_a * in_b, np.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b)))
-    candidate, cluster = verdicts.alike
-    share = atoms.cluster_weight[cluster] / verdicts.witnesses[candidate]
-    alike = sparse.csr_array((share, (candidate, cluster)), shape=(atoms.n_clusters,) * 2)
-    reliability = cluster_index(verdicts.entropy, verdicts.labelled)
-    return Comparison(judges, correlation, total / inflation, alike, reliability)
+    candidate, cluster = tallies.alike
+    share = atoms.hyperedge_weight[cluster] / tallies.witnesses[candidate]
+    alike = sparse.csr_array((share, (candidate, cluster)), shape=(atoms.n_hyperedges,) * 2)
+    reliability = cluster_index(tallies.entropy, tallies.labelled)
+    return Likeness(references, correlation, total / inflation, alike, reliability)
 
 
 def _voices(atoms: Atoms, rng: np.random.Generator) -> Floats:
-    """All members judge, or if they are too many, one at random from each equal share of their weight."""
-    if atoms.n_members <= JUDGES:
+    """All members are references, or of too many, one at random from each equal share of their weight."""
+    if atoms.n_members <= REFERENCES:
         return atoms.member_weight
-    marks = (np.arange(JUDGES) + rng.random(JUDGES)) / JUDGES * atoms.member_weight.sum()
+    marks = (np.arange(REFERENCES) + rng.random(REFERENCES)) / REFERENCES * atoms.member_weight.sum()
     return np.bincount(np.searchsorted(np.cumsum(atoms.member_weight)[:-1], marks)).astype(float)
 
 
-def unrelated(atoms: Atoms, comparison: Comparison) -> np.ndarray:
+def unrelated(atoms: Atoms, likeness: Likeness) -> np.ndarray:
     """The members that agree with the others as chance would, on enough samples to tell (Mantel's test)."""
-    judges, correlation, n_samples, *_ = comparison
+    references, correlation, n_samples, *_ = likeness
     skew = _skew(atoms)
-    precision = n_samples * (n_samples > 1) / np.sqrt(2 + 4 * n_samples * np.outer(skew[judges], skew))
-    precision[np.arange(len(judges)), judges] = 0
-    # Judges that agree with each other are fewer witnesses than they are heads.
-    between = np.maximum(correlation[:, judges].clip(0, 1), np.eye(len(judges)))
+    precision = n_samples * (n_samples > 1) / np.sqrt(2 + 4 * n_samples * np.outer(skew[references], skew))
+    precision[np.arange(len(references)), references] = 0
+    # References that agree with each other are fewer witnesses than they are heads.
+    between = np.maximum(correlation[:, references].clip(0, 1), np.eye(len(references)))
     heard, total = precision > 0, precision.sum(axis=0)
     mean = ratio((precision * correlation).sum(axis=0), total)
     error = ratio(np.sqrt((between @ heard * heard).sum(axis=0)), total, np.inf)

@@ -25,9 +25,9 @@ def alternatives(hierarchy: Hierarchy, n_clusters: int) -> Iterator[int]:
     votes. Failing those, it is a short step from the levels before it.
     """
     yield n_clusters
-    atoms, level = hierarchy.cells.atoms, np.arange(1, hierarchy.tree.n_leaves + 1)
+    atoms, level = hierarchy.overlap.atoms, np.arange(1, hierarchy.tree.n_leaves + 1)
     finest = max(3 * n_clusters, np.diff(atoms.offsets).max())
-    is_backed = (level >= hierarchy.n_pieces) & (level <= finest) & (np.append(0, hierarchy.votes) > 0)
+    is_backed = (level >= hierarchy.n_components) & (level <= finest) & (np.append(0, hierarchy.votes) > 0)
     side, gaps = np.sign(level - n_clusters) * is_backed, _gaps(hierarchy)
     matches = _matches(hierarchy)
     nearest, matched = hierarchy.likeness(n_clusters), matches[min(n_clusters, len(level)) - 1]
@@ -55,13 +55,13 @@ def _gaps(hierarchy: Hierarchy) -> Floats:
 
 def _gain(hierarchy: Hierarchy, matches: Floats, matched: Floats) -> Floats:
     """By how much each level matches the average member better than it is matched already."""
-    return np.average(np.maximum(matches - matched, 0), axis=1, weights=hierarchy.cells.atoms.member_weight)
+    return np.average(np.maximum(matches - matched, 0), axis=1, weights=hierarchy.overlap.atoms.member_weight)
 
 
 def _matches(hierarchy: Hierarchy) -> Floats:
     """The Dice overlap between the pairs that each level (row) and each member (column) join, steepened."""
-    cells, tree = hierarchy.cells, hierarchy.tree
-    met, own = tree.meetings(cells.table), cells.atoms.member_sums(np.square(cells.table.sum(axis=0)))
-    parted = tree.by_split_and_member(met, 2 * met.left * met.right, cells.atoms)[hierarchy.order]
+    overlap, tree = hierarchy.overlap, hierarchy.tree
+    met, own = tree.meetings(overlap.table), overlap.atoms.member_sums(np.square(overlap.table.sum(axis=0)))
+    parted = tree.by_split_and_member(met, 2 * met.left * met.right, overlap.atoms)[hierarchy.order]
     both = own - np.cumsum(np.vstack([np.zeros(len(own)), parted]), axis=0)
     return (2 * both / (own + hierarchy.joined_pairs[:, None])) ** STEEPNESS

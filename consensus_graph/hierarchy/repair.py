@@ -16,7 +16,7 @@ def filled(atoms: Atoms, labels: Ints) -> Ints:
     for _ in range(3):
         if len(rows := np.flatnonzero(labels < 0)):
             centres = atoms.incidence.count(labels, atoms.mass)
-            labels[rows] = nearest_centre(atoms.incidence.take(rows), centres, atoms.cluster_weight)
+            labels[rows] = nearest_centre(atoms.incidence.take(rows), centres, atoms.hyperedge_weight)
     labels[labels < 0] = totals(labels, atoms.mass).argmax()
     return renumber(labels)
 

@@ -16,15 +16,15 @@ from ..graphs.agglomeration import Merges, agglomerate
 from ..hypergraph import Atoms, Incidence
 from ..support.arrays import Floats, Ints, frozen, totals
 from ..support.jit import kernel
-from .cells import Cells
 from .limits import LINKS
+from .overlap import Overlap
 
 
 class Meetings(NamedTuple):
     """Each time that a split has parts of one cluster on both sides, and the mass of those parts."""
 
     split: Ints
-    cluster: Ints
+    hyperedge: Ints
     left: Floats
     right: Floats
 
@@ -36,9 +36,9 @@ class Tree:
     children: Ints
 
     @classmethod
-    def grow(cls, cells: Cells, weight: Floats, within: Ints) -> Tree:
+    def grow(cls, overlap: Overlap, weight: Floats, within: Ints) -> Tree:
         """Average linkage of the groups, with the given cluster weights. It completes the parts `within`."""
-        return cls(frozen(link(cells, weight, within).children()))
+        return cls(frozen(link(overlap, weight, within).children()))
 
     @property
     def n_leaves(self) -> int:
@@ -52,13 +52,13 @@ class Tree:
         return by_node
 
     def meetings(self, table: sparse.csr_array) -> Meetings:
-        """Where the parts of each column meet. There are fewer meetings than cells, however deep the tree."""
+        """Where the parts of each column meet. Meetings are fewer than entries, however deep the tree."""
         rows = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
         return Meetings(*_meet(*self._layout, *rows, table.shape[1]))
 
     def by_split_and_member(self, met: Meetings, values: Floats, atoms: Atoms) -> Floats:
         """Add up a value of each meeting into a table of splits by members."""
-        slot = met.split * atoms.n_members + atoms.member_of_cluster[met.cluster]
+        slot = met.split * atoms.n_members + atoms.member_of_hyperedge[met.hyperedge]
         return totals(slot, values, len(self.children) * atoms.n_members).reshape(-1, atoms.n_members)
 
     def top(self, n_clusters: int) -> np.ndarray:
@@ -96,29 +96,29 @@ class Tree:
         return _lay_out(self.children)
 
 
-def link(cells: Cells, weight: Floats, within: Ints) -> Merges:
+def link(overlap: Overlap, weight: Floats, within: Ints) -> Merges:
     """The merges of average linkage."""
-    incidence, weight = _narrowed(cells, weight)
-    return agglomerate(incidence.outer(weight), cells.mass, within=within)
+    incidence, weight = _narrowed(overlap, weight)
+    return agglomerate(incidence.outer(weight), overlap.mass, within=within)
 
 
-def _narrowed(cells: Cells, weight: Floats) -> tuple[Incidence, Floats]:
+def _narrowed(overlap: Overlap, weight: Floats) -> tuple[Incidence, Floats]:
     """Among very many groups, a wide cluster links only runs of them, so that the links stay linear."""
-    table = cells.table
-    width = np.bincount(cells.cluster, minlength=len(weight))
-    if min(len(cells.mass) ** 2, np.square(width).sum()) <= LINKS:
+    table = overlap.table
+    width = np.bincount(overlap.hyperedge, minlength=len(weight))
+    if min(len(overlap.mass) ** 2, np.square(width).sum()) <= LINKS:
         return Incidence.from_sparse(table), weight
-    run = max(LINKS // table.nnz, 2 * int(np.log(len(cells.mass))))
-    wide = np.flatnonzero(width[cells.cluster] > run)
-    wide = wide[np.lexsort((-cells.share[wide].round(1), cells.cluster[wide]))]
-    cluster = cells.cluster[wide]
+    run = max(LINKS // table.nnz, 2 * int(np.log(len(overlap.mass))))
+    wide = np.flatnonzero(width[overlap.hyperedge] > run)
+    wide = wide[np.lexsort((-overlap.share[wide].round(1), overlap.hyperedge[wide]))]
+    cluster = overlap.hyperedge[wide]
     rank = np.arange(len(wide)) - np.searchsorted(cluster, cluster)
     # The runs of different members end in different places, and so chain up.
-    starts = (rank == 0) | ((rank + cells.atoms.member_of_cluster[cluster] * (run // 2 + 1)) % run == 0)
-    columns = cells.cluster.copy()
+    starts = (rank == 0) | ((rank + overlap.atoms.member_of_hyperedge[cluster] * (run // 2 + 1)) % run == 0)
+    columns = overlap.hyperedge.copy()
     columns[wide] = len(weight) + np.cumsum(starts) - 1
     weight = np.append(weight, weight[cluster[starts]])
-    narrow = sparse.csr_array((table.data, columns, table.indptr), shape=(len(cells.mass), len(weight)))
+    narrow = sparse.csr_array((table.data, columns, table.indptr), shape=(len(overlap.mass), len(weight)))
     return Incidence.from_sparse(narrow), weight
 
 

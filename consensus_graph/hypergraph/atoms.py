@@ -37,7 +37,7 @@ class Atoms:
         Each sample's atom, and each partition's member; -1 for those left out.
     sample_mass : (n_samples,) array
         The samples' share in `mass`.
-    first_sample : (n_clusters,) array
+    first_sample : (n_hyperedges,) array
         A sample in each cluster.
     sample_count : (n_samples,) array or None
         Only in a summary of a larger ensemble: how often each sample's row occurs there. Its mass is
@@ -109,19 +109,19 @@ class Atoms:
         return len(self.member_weight)
 
     @property
-    def n_clusters(self) -> int:
+    def n_hyperedges(self) -> int:
         """The number of clusters in all members together."""
         return int(self.offsets[-1])
 
     @cached_property
     def incidence(self) -> Incidence:
         """The incidence of atoms and clusters."""
-        return Incidence.from_table(self.table, self.n_clusters)
+        return Incidence.from_table(self.table, self.n_hyperedges)
 
     @cached_property
     def member_incidence(self) -> Incidence:
         """Which members label each atom."""
-        members = self.member_of_cluster.astype(np.uint32)[self.incidence.rows.indices]
+        members = self.member_of_hyperedge.astype(np.uint32)[self.incidence.rows.indices]
         return Incidence(self.incidence.rows._replace(indices=frozen(members)), self.n_members)
 
     @property
@@ -130,23 +130,25 @@ class Atoms:
         return self.incidence.n_entries == self.table.size
 
     @cached_property
-    def member_of_cluster(self) -> Ints:
+    def member_of_hyperedge(self) -> Ints:
         return frozen(np.repeat(np.arange(self.n_members), np.diff(self.offsets)))
 
     @cached_property
-    def cluster_weight(self) -> Floats:
+    def hyperedge_weight(self) -> Floats:
         """The weight of each cluster's member."""
-        return frozen(self.member_weight[self.member_of_cluster])
+        return frozen(self.member_weight[self.member_of_hyperedge])
 
     @cached_property
-    def cluster_size(self) -> Floats:
+    def hyperedge_mass(self) -> Floats:
         """The mass in each cluster."""
         return frozen(self.incidence.transposed_dot(self.mass))
 
     @cached_property
     def label_share(self) -> Floats:
         """Each cluster's share of the mass that its member labels."""
-        return frozen(ratio(self.cluster_size, self.member_sums(self.cluster_size)[self.member_of_cluster]))
+        return frozen(
+            ratio(self.hyperedge_mass, self.member_sums(self.hyperedge_mass)[self.member_of_hyperedge])
+        )
 
     @cached_property
     def count(self) -> Ints:
@@ -159,10 +161,10 @@ class Atoms:
         return np.broadcast_to(1.0, self.n_atoms) if self.sample_count is None else self.mass / self.count
 
     @cached_property
-    def cluster_count(self) -> Floats:
+    def hyperedge_count(self) -> Floats:
         """The number of samples in each cluster."""
         if np.array_equal(self.mass, self.count):
-            return self.cluster_size
+            return self.hyperedge_mass
         return frozen(self.incidence.transposed_dot(self.count.astype(float)))
 
     @cached_property
@@ -181,8 +183,8 @@ class Atoms:
         return frozen(np.flatnonzero(np.diff(np.maximum.accumulate(self.of_sample), prepend=-1)))
 
     @cached_property
-    def piece(self) -> Ints:
-        """For each atom, its part of the hypergraph. No chain of clusters connects two pieces."""
+    def component(self) -> Ints:
+        """For each atom, its part of the hypergraph. No chain of clusters connects two components."""
         return frozen(self.incidence.components())
 
     def labels_of(self, member: int) -> Ints:
@@ -191,7 +193,7 @@ class Atoms:
 
     def by_member(self, table: sparse.csr_array) -> sparse.csr_array:
         """Add up a table's columns, one per cluster, into one per member."""
-        return table @ indicator(self.member_of_cluster, n_groups=self.n_members).T
+        return table @ indicator(self.member_of_hyperedge, n_groups=self.n_members).T
 
     def member_sums(self, table: Floats) -> Floats:
         """Add up a dense table's rows, one per cluster, into one per member."""
@@ -231,7 +233,7 @@ class Atoms:
     @property
     def has_small_overlap(self) -> bool:
         """Whether HᵀH is best held as one dense matrix."""
-        return self.n_clusters**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16)
+        return self.n_hyperedges**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16)
 
     def overlaps(self) -> Iterator[tuple[Ints, sparse.csr_array]]:
         """HᵀH, which holds every contingency table, in bands: some members, and their clusters' rows."""
@@ -240,10 +242,10 @@ class Atoms:
             yield members, compressed(self.incidence.gram(self.mass))
             return
         # A member's band has no more entries than the incidence matrix, nor than its dense form.
-        sizes = np.minimum(np.diff(self.offsets) * self.n_clusters, self.incidence.n_entries)
+        sizes = np.minimum(np.diff(self.offsets) * self.n_hyperedges, self.incidence.n_entries)
         if sizes.sum() > MAX_OVERLAPS:
             raise TooLargeError(
-                f"The {self.n_clusters:,} clusters of {self.n_members:,} members may overlap in "
+                f"The {self.n_hyperedges:,} clusters of {self.n_members:,} members may overlap in "
                 f"{sizes.sum():,} ways, past the limit of {MAX_OVERLAPS:,}. Use fewer members; "
                 "metrics.against and the default method have no such limit."
             )

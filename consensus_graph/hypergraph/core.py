@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..screening.frames import is_chosen, refuse_table
@@ -19,12 +18,11 @@ from ..support.arrays import Floats, Ints, frozen
 from .atoms import Atoms
 from .coercion import NamedTable, as_names, as_weights, refuse_network, table_from_partitions, table_from_rows
 from .encoding import DEFAULT_MISSING, Encoded
+from .forms import PartitionsLike, TableLike, Weights
 from .incidence import indicator
 from .numbering import Numbering
 from .soft import table_from_memberships
 from .views import Hyperedge, NamedSequence, Partition
-
-Weights = ArrayLike | Mapping[Any, float] | None
 
 # So that no cluster is without mass, a weightless sample keeps this share of the lightest other weight.
 _NEGLIGIBLE = 1e-9
@@ -207,13 +205,13 @@ class Hypergraph:
     @property
     def hyperedge_sizes(self) -> Ints:
         """The number of samples in each hyperedge."""
-        return self.full_numbering.by_hyperedge(self.all_atoms.cluster_count).astype(np.int64)
+        return self.full_numbering.by_hyperedge(self.all_atoms.hyperedge_count).astype(np.int64)
 
     def overlap(self, labels: Ints) -> sparse.csr_array:
         """The mass that each group of samples (row) shares with each hyperedge. -1 is in no group."""
         atoms = self.all_atoms
         by_atom = indicator(labels, atoms.sample_mass) @ indicator(atoms.of_sample).T
-        return (by_atom @ atoms.incidence.to_sparse())[:, self.full_numbering.cluster].sorted_indices()
+        return (by_atom @ atoms.incidence.to_sparse())[:, self.full_numbering.merged].sorted_indices()
 
     @cached_property
     def numbering(self) -> Numbering:
@@ -291,7 +289,7 @@ class Hypergraph:
     def __repr__(self) -> str:
         atoms, counts = self.all_atoms, [len(names) for names in self.cluster_names]
         span = f"{min(counts):,}" if min(counts) == max(counts) else f"{min(counts):,} to {max(counts):,}"
-        labelled = np.bincount(atoms.member_of_cluster, atoms.cluster_count, atoms.n_members)[
+        labelled = np.bincount(atoms.member_of_hyperedge, atoms.hyperedge_count, atoms.n_members)[
             atoms.of_partition
         ]
         absent = 1 - labelled.mean() / self.n_samples
@@ -301,6 +299,9 @@ class Hypergraph:
             f"Hypergraph({self.n_samples:,} samples in {self.n_atoms:,} atoms, {self.n_partitions:,} {kind} "
             f"with {span} clusters, {self.n_hyperedges:,} hyperedges{gaps})"
         )
+
+
+EnsembleLike: TypeAlias = Hypergraph | TableLike | PartitionsLike
 
 
 def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:

@@ -33,7 +33,7 @@ class Numbering:
         return np.repeat(np.arange(len(self.counts)), self.counts)
 
     @cached_property
-    def cluster(self) -> Ints:
+    def merged(self) -> Ints:
         """Each hyperedge's cluster in `atoms`, or -1 if those leave its partition out."""
         is_held = self.atoms.of_partition[self.partition] >= 0
         return np.where(is_held, np.arange(len(self.partition)) - self._shift[self.partition], -1)
@@ -41,7 +41,7 @@ class Numbering:
     @cached_property
     def first(self) -> Ints:
         """The first hyperedge of each cluster in `atoms`."""
-        return np.flatnonzero(np.diff(np.maximum.accumulate(self.cluster), prepend=-1))
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.merged), prepend=-1))
 
     @cached_property
     def vote(self) -> Floats:
@@ -67,14 +67,14 @@ class Numbering:
 
     def by_hyperedge(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
         """Values by cluster of `atoms` as values by hyperedge, with `fill` for those left out."""
-        return spread(values, self.cluster, fill)
+        return spread(values, self.merged, fill)
 
-    def by_cluster(self, values: Floats) -> Floats:
+    def by_merged(self, values: Floats) -> Floats:
         """The weighted mean of the values of each cluster's hyperedges."""
         # Averaging the differences gives equal values back without rounding.
         first = values[self.first]
-        excess = totals(self.cluster, self.weight * (values - self.by_hyperedge(first)))
-        return first + ratio(excess, totals(self.cluster, self.weight))
+        excess = totals(self.merged, self.weight * (values - self.by_hyperedge(first)))
+        return first + ratio(excess, totals(self.merged, self.weight))
 
     @cached_property
     def _shift(self) -> Ints:

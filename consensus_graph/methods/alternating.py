@@ -10,7 +10,7 @@ from ..hypergraph import Atoms, Hypergraph
 from ..support.arrays import Floats, ratio
 from ..support.checks import check_count, check_positive
 from .base import Method, Solution
-from .restarts import core_of, core_size, require_dense_steps, starting_labels
+from .restarts import require_dense_steps, starting_labels, subset_of, subset_size
 
 # Keeps a label that a cluster has not shown yet from ruling that cluster out for good.
 SHARE_FLOOR = 1e-8
@@ -58,15 +58,15 @@ class AlternatingMethod(Method):
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         atoms = ensemble.atoms
         require_dense_steps(self.name, atoms.incidence, n_clusters)
-        core = core_of(atoms, core_size(n_clusters), rng)
+        subset = subset_of(atoms, subset_size(n_clusters), rng)
         starts = (
-            np.eye(n_clusters)[labels] for labels in starting_labels(core, n_clusters, self.n_init, rng)
+            np.eye(n_clusters)[labels] for labels in starting_labels(subset, n_clusters, self.n_init, rng)
         )
         best = max(
-            (self._iterate(core, self.fit_model(core, start)) for start in starts),
+            (self._iterate(subset, self.fit_model(subset, start)) for start in starts),
             key=lambda step: step.objective,
         )
-        if core is not atoms:
+        if subset is not atoms:
             best = self._iterate(atoms, best.model)
         membership = ratio(best.affinity, np.einsum("ij->i", best.affinity)[:, None], 1 / n_clusters)
         return Solution(
@@ -109,4 +109,4 @@ class KMeansMethod(AlternatingMethod):
 
 def label_shares(atoms: Atoms, counts: Floats) -> Floats:
     """From counts by input cluster (rows), each one's share within its member, column by column."""
-    return ratio(counts, atoms.member_sums(counts)[atoms.member_of_cluster])
+    return ratio(counts, atoms.member_sums(counts)[atoms.member_of_hyperedge])

@@ -20,7 +20,7 @@ class Ballots(NamedTuple):
 
     @classmethod
     def of(cls, atoms: Atoms, votes: sparse.csr_array) -> Ballots:
-        return cls(votes, atoms.cluster_weight, atoms.member_weight[np.diff(atoms.offsets) > 0].sum())
+        return cls(votes, atoms.hyperedge_weight, atoms.member_weight[np.diff(atoms.offsets) > 0].sum())
 
     def confidence(
         self, rows: Incidence, labels: Ints, unity: Floats | float, support: Floats | None = None
@@ -34,8 +34,8 @@ class Ballots(NamedTuple):
 
 
 def unity(atoms: Atoms, labels: Ints) -> Floats | float:
-    """For each atom, the square of its piece's share in its cluster."""
-    if not atoms.piece.any():
+    """For each atom, the square of its component's share in its cluster."""
+    if not atoms.component.any():
         return 1.0
-    part = crossed(labels, atoms.piece)
+    part = crossed(labels, atoms.component)
     return np.square(totals(part, atoms.mass)[part] / totals(labels, atoms.mass)[labels])

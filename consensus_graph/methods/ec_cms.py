@@ -57,11 +57,11 @@ class ECCMS(GraphMethod):
     def graph(self, ensemble: Hypergraph) -> WeightedGraph:
         atoms = ensemble.atoms
         require_square(atoms.n_atoms, "distinct label rows", MAX_ATOMS, copies=14)
-        vote = atoms.cluster_weight / atoms.n_members
+        vote = atoms.hyperedge_weight / atoms.n_members
         together = atoms.incidence.outer(vote).toarray()
         # The margin keeps a share of exactly alpha, whatever the rounding.
         together[together < self.alpha * (1 - 1e-12)] = 0
-        trust = ensemble.numbering.by_cluster(reliability(ensemble, theta=self.theta))
+        trust = ensemble.numbering.by_merged(reliability(ensemble, theta=self.theta))
         weighted = atoms.incidence.outer(vote * trust).toarray()
         enhanced = enhance(weighted, together, atoms.mass, self.fidelity, self.max_iter, self.tol)
         graph = similarity_graph(ensemble, enhanced.similarity, atoms=True)

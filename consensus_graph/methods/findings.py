@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..graphs.base import strongest_group
 from ..hierarchy import alternatives
-from ..hierarchy.cells import Cells
+from ..hierarchy.overlap import Overlap
 from ..hypergraph import Atoms
 from ..metrics.ensembles import member_mean
 from ..metrics.formulas import MeasureLike, as_measure
@@ -101,8 +101,8 @@ class Findings(ABC):
         member's closest one. `cohesion` is how often the members join its pairs.
         """
         atoms = self._atoms
-        own = self._self_overlap @ atoms.cluster_weight
-        joined = self._overlap.power(2) @ atoms.cluster_weight - own
+        own = self._self_overlap @ atoms.hyperedge_weight
+        joined = self._overlap.power(2) @ atoms.hyperedge_weight - own
         seen = atoms.by_member(self._overlap).power(2) @ atoms.member_weight - own
         cohesion = ratio(joined, np.where(seen > 1e-12 * own, seen, 0), 1)
         columns = {
@@ -143,7 +143,7 @@ class Findings(ABC):
 
     @cached_property
     def _support(self) -> Floats:
-        return Cells(self._atoms, self._overlap, self._mass).support()
+        return Overlap(self._atoms, self._overlap, self._mass).support()
 
     @cached_property
     def _sums(self) -> Sums:
@@ -153,7 +153,9 @@ class Findings(ABC):
     def _votes(self) -> sparse.csr_array:
         """Each input cluster splits its vote by precision times recall, which is fair to small clusters."""
         fit = sparse.diags_array(1 / self._mass) @ self._overlap.power(2)
-        return sparse.csr_array(fit @ sparse.diags_array(ratio(self._atoms.cluster_weight, fit.sum(axis=0))))
+        return sparse.csr_array(
+            fit @ sparse.diags_array(ratio(self._atoms.hyperedge_weight, fit.sum(axis=0)))
+        )
 
     def __repr__(self) -> str:
         how = "/".join(filter(None, [self.method, self.partitioner]))

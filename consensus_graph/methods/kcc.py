@@ -23,8 +23,8 @@ class KCC(KMeansMethod):
     name: ClassVar[str] = "kcc"
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        return atoms.incidence.dot(atoms.cluster_weight[:, None] * np.log2(np.maximum(model, SHARE_FLOOR)))
+        return atoms.incidence.dot(atoms.hyperedge_weight[:, None] * np.log2(np.maximum(model, SHARE_FLOOR)))
 
     def utility(self, atoms: Atoms, closeness: Floats) -> float:
-        by_chance = atoms.cluster_weight @ xlogy(atoms.cluster_size, atoms.label_share) / np.log(2)
+        by_chance = atoms.hyperedge_weight @ xlogy(atoms.hyperedge_mass, atoms.label_share) / np.log(2)
         return float((atoms.mass @ closeness - by_chance) / atoms.mass.sum() / atoms.n_members)

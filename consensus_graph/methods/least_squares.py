@@ -13,7 +13,7 @@ from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
 from .base import Method, Solution
 from .member_matrices import MemberMatrices
-from .restarts import affordable_starts, core_size, require_dense_steps, seeded_labels
+from .restarts import affordable_starts, require_dense_steps, seeded_labels, subset_size
 
 _LEAST_TRIAL, _MOST_STARTS = 6, 200
 
@@ -50,25 +50,25 @@ class LeastSquares(Method):
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         members = MemberMatrices.of(ensemble)
         require_dense_steps(self.name, members.incidence, n_clusters)
-        core = members.core(core_size(n_clusters), rng)
+        subset = members.subset(subset_size(n_clusters), rng)
         # With the small Gram matrix, a soft step on all samples costs nothing.
         is_cheap = not self.hard and members.gram is not None
-        judge = members if is_cheap else core
+        judge = members if is_cheap else subset
         n_starts = self.n_init or (
-            _MOST_STARTS if is_cheap else affordable_starts(core.incidence, n_clusters, _MOST_STARTS)
+            _MOST_STARTS if is_cheap else affordable_starts(subset.incidence, n_clusters, _MOST_STARTS)
         )
-        n_trial = max(_LEAST_TRIAL, affordable_starts(core.incidence, n_clusters, _MOST_STARTS) // 6)
+        n_trial = max(_LEAST_TRIAL, affordable_starts(subset.incidence, n_clusters, _MOST_STARTS) // 6)
 
-        best, worst = judge.descend(_fresh_start(core, 0, n_clusters, rng), self.hard), 0.0
+        best, worst = judge.descend(_fresh_start(subset, 0, n_clusters, rng), self.hard), 0.0
         for start in range(1, n_starts):
             # If the first starts all end alike, the problem is an easy one.
             if self.n_init is None and start == n_trial and worst <= best.distance * (1 + 1e-9):
                 break
             is_fresh = start < _LEAST_TRIAL or start % 4 == 0
             matching = (
-                _fresh_start(core, start, n_clusters, rng)
+                _fresh_start(subset, start, n_clusters, rng)
                 if is_fresh
-                else _nearby_start(core, best.matching, rng)
+                else _nearby_start(subset, best.matching, rng)
             )
             fit = judge.descend(matching, self.hard)
             best, worst = (

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..graphs.coarsening import coreset
+from ..graphs.coarsening import weighted_subset
 from ..hypergraph import Hypergraph, Incidence
 from ..metrics.matching import match_clusters
 from ..support.arrays import Floats, Ints
@@ -49,11 +49,11 @@ class MemberMatrices:
         offsets = np.cumsum([0, *(matrix.shape[1] for matrix in matrices)])
         return cls(Incidence.from_sparse(np.hstack(matrices)), atoms.mass, offsets, weight / weight.sum())
 
-    def core(self, size: int, rng: np.random.Generator) -> MemberMatrices:
+    def subset(self, size: int, rng: np.random.Generator) -> MemberMatrices:
         """A weighted subset of about `size` rows, if there are more."""
         if self.incidence.n_rows <= size:
             return self
-        rows, factor = coreset(self.incidence, self.mass, size, rng)
+        rows, factor = weighted_subset(self.incidence, self.mass, size, rng)
         return replace(self, incidence=self.incidence.take(rows), mass=self.mass[rows] * factor)
 
     @cached_property

@@ -30,7 +30,7 @@ class Mixture(AlternatingMethod):
         return np.vstack([shares, np.einsum("ij->j", weighted) / atoms.mass.sum()])
 
     def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
-        logs = atoms.incidence.dot(atoms.cluster_weight[:, None] * np.log(model[:-1] + SHARE_FLOOR))
+        logs = atoms.incidence.dot(atoms.hyperedge_weight[:, None] * np.log(model[:-1] + SHARE_FLOOR))
         logs = logs + np.log(model[-1] + 1e-300)
         top = logs[np.arange(len(logs)), logs.argmax(axis=1)]
         logs -= top[:, None]

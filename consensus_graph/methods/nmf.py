@@ -42,7 +42,7 @@ class NMF(AlternatingMethod):
         """S·U in factored form, stacked on UᵀU, after each column is scaled to fit S best."""
         weighted = affinity * (atoms.mass / atoms.mass.sum())[:, None]
         by_cluster, gram = atoms.incidence.transposed_dot(weighted), affinity.T @ weighted
-        weight = atoms.cluster_weight / atoms.n_members
+        weight = atoms.hyperedge_weight / atoms.n_members
         captured, squares = weight @ by_cluster**2, np.square(gram)
         # Without this, the alternating steps would swing between too large and too small.
         scale = np.ones(len(gram))
@@ -51,7 +51,7 @@ class NMF(AlternatingMethod):
         return np.vstack([weight[:, None] * by_cluster * scale, gram * np.outer(scale, scale)])
 
     def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
-        table, gram = np.split(model, [atoms.n_clusters])
+        table, gram = np.split(model, [atoms.n_hyperedges])
         target = np.ascontiguousarray(atoms.incidence.dot(table).T)
         factor = np.maximum(np.linalg.pinv(gram, hermitian=True) @ target, 0)
         for column in np.tile(np.flatnonzero(gram.diagonal()), _SWEEPS):

@@ -25,7 +25,9 @@ def predict(ensemble: Hypergraph, atom_labels: Ints, rows: Any) -> Ints:
     weight = ensemble.partition_weight[used]
     share = weight / totals(members, weight)[members]
     row, column = np.nonzero(table >= 0)
-    votes = sparse.csr_array((share[column], (row, table[row, column])), shape=(len(table), atoms.n_clusters))
+    votes = sparse.csr_array(
+        (share[column], (row, table[row, column])), shape=(len(table), atoms.n_hyperedges)
+    )
     labels = Incidence.from_sparse(votes).best(*classifier(atoms, atom_labels))[0]
 
     number, first = distinct_rows(frozen(np.vstack([atoms.table[:, members], table])))

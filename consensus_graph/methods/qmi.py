@@ -22,9 +22,9 @@ class QMI(KMeansMethod):
     name: ClassVar[str] = "qmi"
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        lengths = atoms.member_sums(model**2)[atoms.member_of_cluster]
-        return atoms.incidence.dot(atoms.cluster_weight[:, None] * (2 * model - lengths))
+        lengths = atoms.member_sums(model**2)[atoms.member_of_hyperedge]
+        return atoms.incidence.dot(atoms.hyperedge_weight[:, None] * (2 * model - lengths))
 
     def utility(self, atoms: Atoms, closeness: Floats) -> float:
-        by_chance = (atoms.cluster_weight * atoms.cluster_size * atoms.label_share).sum()
+        by_chance = (atoms.hyperedge_weight * atoms.hyperedge_mass * atoms.label_share).sum()
         return float(((atoms.mass * closeness).sum() - by_chance) / atoms.mass.sum() / atoms.n_members)

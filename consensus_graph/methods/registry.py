@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias
 
+from ..hypergraph import LabelsLike
 from ..partitioners import PartitionerLike
 from ..support.checks import check_choice
 from .auto import Auto
@@ -58,10 +59,17 @@ METHODS = {method.name: method for method in _BUILT_IN}
 # With those that cannot run on labels alone.
 ALL_METHODS = METHODS | {method.name: method for method in (ECG, FastEnsemble)}
 
-MethodLike: TypeAlias = str | Method | Callable[..., Any]
+# fmt: off
+MethodName: TypeAlias = Literal[
+    "auto", "cspa", "hgpa", "mcla", "hbgf", "eac", "lwea", "lwgp", "ecpcs_hc", "ecpcs_mc", "pta", "ptgp",
+    "lce", "ec_cms", "voting", "least_squares", "qmi", "kcc", "sec", "mixture", "best_of_k", "hill_climbing",
+    "annealing", "genetic", "nmf", "ecg", "fast_ensemble",
+]
+# fmt: on
+MethodLike: TypeAlias = MethodName | Method | Callable[..., LabelsLike]
 
 
-def as_method(method: MethodLike, partitioner: PartitionerLike | None = None) -> Method:
+def as_method(method: MethodLike | str, partitioner: PartitionerLike | str | None = None) -> Method:
     """The method for a name, an instance or a function, with the given partitioner."""
     if isinstance(method, type):
         raise TypeError(f"method is the class {method.__name__}. Pass an instance: {method.__name__}().")

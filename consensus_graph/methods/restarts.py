@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..graphs.coarsening import coreset, nearest_centre
+from ..graphs.coarsening import nearest_centre, weighted_subset
 from ..graphs.factored import atom_graph
 from ..hypergraph import Atoms, Incidence
 from ..partitioners import Spectral
@@ -15,16 +15,16 @@ MAX_DENSE_STEPS = 5e9
 MAX_DENSE_TABLE = 2e7
 
 
-def core_size(n_clusters: int) -> int:
+def subset_size(n_clusters: int) -> int:
     """How many atoms the starts are compared on. The best start is then finished on all of them."""
     return max(4000, 40 * n_clusters)
 
 
-def core_of(atoms: Atoms, size: int, rng: np.random.Generator) -> Atoms:
+def subset_of(atoms: Atoms, size: int, rng: np.random.Generator) -> Atoms:
     """The atoms themselves, or a weighted subset of about `size` if there are more."""
     if atoms.n_atoms <= size:
         return atoms
-    rows, factor = coreset(atoms.incidence, atoms.mass, size, rng)
+    rows, factor = weighted_subset(atoms.incidence, atoms.mass, size, rng)
     return atoms.take(rows, atoms.mass[rows] * factor)
 
 
@@ -74,7 +74,7 @@ def starting_labels(
     atoms: Atoms, n_clusters: int, n_init: int | None, rng: np.random.Generator
 ) -> Iterator[Ints]:
     """The spectral cut, and then seeded partitions."""
-    weight = ratio(atoms.cluster_weight, atoms.cluster_size)
+    weight = ratio(atoms.hyperedge_weight, atoms.hyperedge_mass)
     yield (Spectral().cut(atom_graph(atoms, weight), n_clusters, rng).labels)
     for _ in range((n_init or affordable_starts(atoms.incidence, n_clusters, most=10)) - 1):
-        yield seeded_labels(atoms.incidence, atoms.mass, atoms.cluster_weight, n_clusters, rng)
+        yield seeded_labels(atoms.incidence, atoms.mass, atoms.hyperedge_weight, n_clusters, rng)

@@ -136,7 +136,7 @@ class ConsensusResult(Findings):
         """
         atoms, shares = self.ensemble.atoms, self.solution.membership
         require = "The membership matrix", "Use labels and confidence, which need no such matrix."
-        require_dense(max(self.ensemble.n_samples, atoms.n_clusters), self.n_clusters, *require, copies=3)
+        require_dense(max(self.ensemble.n_samples, atoms.n_hyperedges), self.n_clusters, *require, copies=3)
         shares = atoms.incidence.dot(self._votes.T.toarray()) if shares is None else shares.copy()
         # A method may overrule the votes, for the sake of balance or of a small cluster.
         rows = np.flatnonzero(shares.argmax(axis=1) != self.solution.labels)
@@ -223,8 +223,8 @@ class ConsensusResult(Findings):
 
     @property
     def _hyperedges(self) -> tuple[Ints, Floats]:
-        clusters = self.ensemble.numbering.cluster
-        return clusters, self._atoms.cluster_count[clusters]
+        clusters = self.ensemble.numbering.merged
+        return clusters, self._atoms.hyperedge_count[clusters]
 
     @cached_property
     def _votes(self) -> sparse.csr_array:

@@ -21,13 +21,13 @@ class SEC(KMeansMethod):
 
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
         counts = atoms.incidence.transposed_dot(atoms.mass[:, None] * affinity)
-        return ratio(counts, (atoms.cluster_weight * atoms.cluster_size) @ counts)
+        return ratio(counts, (atoms.hyperedge_weight * atoms.hyperedge_mass) @ counts)
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        weight = atoms.cluster_weight[:, None]
-        lengths = atoms.cluster_weight @ model**2
+        weight = atoms.hyperedge_weight[:, None]
+        lengths = atoms.hyperedge_weight @ model**2
         # A degree is the sum of its sample's cluster sizes, so one product gives both terms.
-        return atoms.incidence.dot(weight * (2 * model - atoms.cluster_size[:, None] * lengths))
+        return atoms.incidence.dot(weight * (2 * model - atoms.hyperedge_mass[:, None] * lengths))
 
     def utility(self, atoms: Atoms, closeness: Floats) -> float:
         return float(atoms.mass @ closeness)

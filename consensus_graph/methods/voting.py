@@ -17,9 +17,9 @@ from ..metrics.sums import sums_of_member
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice
 from .base import Method, Solution
-from .restarts import core_of
+from .restarts import subset_of
 
-_JUDGES = 32
+_REFERENCES = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,20 +48,20 @@ class Voting(Method):
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         atoms = ensemble.atoms
         width = int(np.diff(atoms.offsets).max())
-        core = core_of(atoms, max(20_000, 50 * width), rng)
+        subset = subset_of(atoms, max(20_000, 50 * width), rng)
         # Whole numbers of votes, where the weights allow it, add up alike in any order.
         weight = atoms.member_weight / max(atoms.member_weight.min(), 1e-6 * atoms.member_weight.max())
-        order = _by_agreement(core) if self.order == "agreement" else np.arange(atoms.n_members)
-        label_of_cluster, tally = self._relabel(core, order, weight, width)
-        label_of_cluster = _merged_labels(tally, core.mass, n_clusters)[label_of_cluster]
-        labels = atoms.incidence.best(indicator(label_of_cluster, weight[atoms.member_of_cluster]))[0]
-        return Solution(labels, votes=indicator(label_of_cluster, atoms.cluster_weight))
+        order = _by_agreement(subset) if self.order == "agreement" else np.arange(atoms.n_members)
+        label_of_cluster, tally = self._relabel(subset, order, weight, width)
+        label_of_cluster = _merged_labels(tally, subset.mass, n_clusters)[label_of_cluster]
+        labels = atoms.incidence.best(indicator(label_of_cluster, weight[atoms.member_of_hyperedge]))[0]
+        return Solution(labels, votes=indicator(label_of_cluster, atoms.hyperedge_weight))
 
     def _relabel(
         self, atoms: Atoms, order: Ints, weight: Floats, width: int
     ) -> tuple[Ints, sparse.csr_array]:
         """Each input cluster's label, and each atom's votes by label."""
-        label_of_cluster = np.empty(atoms.n_clusters, np.int64)
+        label_of_cluster = np.empty(atoms.n_hyperedges, np.int64)
         tally = reference = sparse.csr_array((width, atoms.n_atoms))
         for member in order:
             own, (start, stop) = atoms.labels_of(member), atoms.offsets[member : member + 2]
@@ -76,14 +76,14 @@ class Voting(Method):
 
 
 def _by_agreement(atoms: Atoms) -> Ints:
-    """The members by their mean NMI with a few judges. Content, not position, picks those and breaks ties."""
+    """The members by their mean NMI with a few of them. Content, not position, picks those and ties."""
     by_content = np.array(
         sorted(range(atoms.n_members), key=lambda member: atoms.labels_of(member).tobytes())
     )
     agreement = np.zeros(atoms.n_members)
-    for judge in by_content[:: -(-atoms.n_members // _JUDGES)]:
-        sums = sums_of_member(atoms, judge)
-        agreement += atoms.member_weight[judge] * sums.total * as_measure("nmi").formula(sums)
+    for reference in by_content[:: -(-atoms.n_members // _REFERENCES)]:
+        sums = sums_of_member(atoms, reference)
+        agreement += atoms.member_weight[reference] * sums.total * as_measure("nmi").formula(sums)
     return by_content[
         np.argsort(-(agreement / max(agreement.max(), 1e-300)).round(9)[by_content], kind="stable")
     ]

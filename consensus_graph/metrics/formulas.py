@@ -39,7 +39,14 @@ class Measure:
         return np.where(sums.total > 0, self.formula(sums), np.nan)
 
 
-MeasureLike: TypeAlias = str | Measure | Callable[[Ints, Ints], float]
+# fmt: off
+MeasureName: TypeAlias = Literal[
+    "rand", "adjusted_rand", "ari", "jaccard", "adjusted_jaccard", "mirkin", "purity", "f_measure", "nmi",
+    "anmi", "nmi_arithmetic", "nmi_max", "variation_of_information", "vi", "v_measure", "ami",
+    "matched_accuracy", "element_centric",
+]
+# fmt: on
+MeasureLike: TypeAlias = MeasureName | Measure | Callable[[Ints, Ints], float]
 
 
 def _pairs(sums: Sums) -> tuple[Floats, Floats, Floats, Floats]:
@@ -164,7 +171,7 @@ MEASURES = {
 _SHORT_NAMES = {"ari": "adjusted_rand", "vi": "variation_of_information", "anmi": "nmi"}
 
 
-def as_measure(measure: MeasureLike) -> Measure:
+def as_measure(measure: MeasureLike | str) -> Measure:
     """The measure of a name, or of a function of two label arrays that returns a similarity."""
     if isinstance(measure, Measure):
         return measure

@@ -32,5 +32,5 @@ def values_against(measure: Measure, codes: Ints, atoms: Atoms) -> Floats:
 
 def mean_against(measure: Measure, codes: Ints, atoms: Atoms) -> float:
     """The mean over the members, each by its weight and the samples that it labels."""
-    weight = atoms.member_weight * atoms.member_sums(atoms.cluster_count)
+    weight = atoms.member_weight * atoms.member_sums(atoms.hyperedge_count)
     return float(np.average(np.nan_to_num(values_against(measure, codes, atoms)), weights=weight))

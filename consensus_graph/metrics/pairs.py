@@ -15,7 +15,7 @@ from ..support.arrays import Ints
 from ..support.checks import check_choice, check_positive
 from ..support.memory import require_dense
 from .ensembles import pairwise
-from .formulas import Measure, MeasureLike, as_measure, v_measure_formula
+from .formulas import MEASURES, Measure, MeasureLike, as_measure, v_measure_formula
 from .functions import value_of_pair
 from .matching import match_clusters
 
@@ -73,7 +73,7 @@ def nmi(a: Any, b: Any, *, average: str = "geometric", missing: Any = DEFAULT_MI
     It is 1 if both partitions have a single cluster, and 0 if only one does.
     """
     check_choice("average", average, ("geometric", "arithmetic", "max"))
-    return compare(a, b, "nmi" if average == "geometric" else f"nmi_{average}", missing=missing)
+    return compare(a, b, MEASURES["nmi" if average == "geometric" else f"nmi_{average}"], missing=missing)
 
 
 def ami(a: Any, b: Any, *, missing: Any = DEFAULT_MISSING) -> float:

@@ -98,7 +98,7 @@ def _summarise(table: sparse.csr_array, row_offsets: Ints, atoms: Atoms) -> Floa
     table = table if table.has_sorted_indices else table.sorted_indices()
     sums = np.zeros((len(row_offsets) - 1, atoms.n_members, len(Sums._fields) - 1))
     parts = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
-    _add_up(*parts, row_offsets, atoms.member_of_cluster, sums)
+    _add_up(*parts, row_offsets, atoms.member_of_hyperedge, sums)
     sums[..., 1] = sums[..., 0]
     return np.moveaxis(sums, 2, 0)
 

@@ -1,8 +1,9 @@
 """Graph partitioners behind one protocol. A new backend is one module and one line of `PARTITIONERS`."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias
 
+from ..hypergraph import LabelsLike
 from ..support.checks import check_choice
 from .base import Backend, Coarsening, EdgeBackend, Partitioner
 from .custom import Custom
@@ -16,10 +17,11 @@ PARTITIONERS: dict[str, type[Backend]] = {
     backend.name: backend for backend in (Spectral, Metis, Leiden, Linkage, KaHyPar)
 }
 
-PartitionerLike: TypeAlias = str | Backend | Partitioner | Callable[..., Any]
+PartitionerName: TypeAlias = Literal["spectral", "metis", "leiden", "linkage", "kahypar"]
+PartitionerLike: TypeAlias = PartitionerName | Backend | Partitioner | Callable[..., LabelsLike]
 
 
-def as_backend(partitioner: PartitionerLike) -> Backend:
+def as_backend(partitioner: PartitionerLike | str) -> Backend:
     """The backend for a name, an object with a `partition` method, or a function."""
     if isinstance(partitioner, Backend):
         return partitioner
@@ -44,6 +46,7 @@ __all__ = [
     "Metis",
     "Partitioner",
     "PartitionerLike",
+    "PartitionerName",
     "Spectral",
     "as_backend",
 ]

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ..graphs import FactoredGraph, WeightedGraph
-from ..graphs.coarsening import coreset
+from ..graphs.coarsening import weighted_subset
 from ..graphs.spectrum import cluster_embedding, vertex_embedding
 from ..support.arrays import Floats, Ints, ratio, totals, unit_rows
 from ..support.checks import check_count
@@ -77,7 +77,9 @@ def _embed(graph: WeightedGraph, n_clusters: int, rng: np.random.Generator) -> _
 @_embed.register
 def _(graph: FactoredGraph, n_clusters: int, rng: np.random.Generator) -> _Embedding:
     table = cluster_embedding(graph, n_clusters, rng)
-    rows, factor = coreset(graph.incidence, graph.vertex_weight, max(_ROUNDED_ROWS, 20 * n_clusters), rng)
+    rows, factor = weighted_subset(
+        graph.incidence, graph.vertex_weight, max(_ROUNDED_ROWS, 20 * n_clusters), rng
+    )
     core = graph.incidence if len(rows) == graph.n_rows else graph.incidence.take(rows)
     strength = core.dot(graph.weight * graph.volume)
 

@@ -27,7 +27,7 @@ def meta_graph(result: ConsensusResult, *, ax: Axes | None = None, **options: An
     Each is sized by its samples, and coloured by the consensus cluster that holds most of them.
     """
     shown = tables.meta_graph(result, **options)
-    clusters = share_of(len(shown.nodes), result.ensemble.atoms.n_clusters, "clusters")
+    clusters = share_of(len(shown.nodes), result.ensemble.atoms.n_hyperedges, "clusters")
     return entitle(network(shown, ax=ax), "Meta-graph", f"{clusters}, joined by shared samples")
 
 
@@ -36,7 +36,7 @@ def bipartite(result: ConsensusResult, *, ax: Axes | None = None, **options: Any
     shown, ensemble = tables.bipartite(result, **options), result.ensemble
     n_samples = int((shown.nodes["kind"] == "sample").sum())
     samples = share_of(n_samples, ensemble.n_samples, "samples")
-    clusters = share_of(len(shown.nodes) - n_samples, ensemble.atoms.n_clusters, "clusters")
+    clusters = share_of(len(shown.nodes) - n_samples, ensemble.atoms.n_hyperedges, "clusters")
     return entitle(network(shown, ax=ax), "Bipartite graph", f"● {samples}    ○ {clusters}")
 
 

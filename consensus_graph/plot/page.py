@@ -141,7 +141,7 @@ def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matr
 
 def _sections(result: ConsensusResult) -> list[str]:
     meta = tables.meta_graph(result)
-    shown = share_of(len(meta.nodes), result.ensemble.atoms.n_clusters, "distinct clusters")
+    shown = share_of(len(meta.nodes), result.ensemble.atoms.n_hyperedges, "distinct clusters")
     members = html_table(tables.agreement(result))
     return [
         section(("Meta-graph", _GRAPH_NOTE.format(shown), interactive_graph(meta)), is_wide=True),

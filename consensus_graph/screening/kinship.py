@@ -11,7 +11,7 @@ from .view import View, compacted, scattered
 
 _ROWS = 300
 _TINY_CLUSTERS = 100
-_MAX_JUDGES = 20
+_MAX_REFERENCES = 20
 _ENOUGH_PAIRS = 80
 
 
@@ -29,7 +29,7 @@ class Kinship:
         """A group, and the candidates that a chain of agreements of at least `least` leads to."""
         found = list(group)
         left = [column for column in candidates if column not in group]
-        for position in range(_MAX_JUDGES):
+        for position in range(_MAX_REFERENCES):
             if not left or position == len(found):
                 break
             joins = self.agreement(found[position], left) >= least
@@ -42,7 +42,7 @@ class Kinship:
         best: list[int] = []
         while len(candidates) > max(1, len(best)):
             n = len(candidates)
-            turns = np.arange(min(n * (n - 1) // 2, _MAX_JUDGES))
+            turns = np.arange(min(n * (n - 1) // 2, _MAX_REFERENCES))
             first, second = np.take(candidates, [turns, turns + 1 + turns // n], mode="wrap")
             values = Pairs.between(self._codes[first], self._codes[second]).nesting()
             if values.max() < faintest:
@@ -55,8 +55,12 @@ class Kinship:
 
     def strength(self, group: list[int]) -> float:
         """How well a typical column of a group agrees with its closest fellow."""
-        judges = group[:_MAX_JUDGES]
-        closest = [self.agreement(at, [*set(judges) - {at}]).max() for at in judges[:5] if len(judges) > 1]
+        references = group[:_MAX_REFERENCES]
+        closest = [
+            self.agreement(at, [*set(references) - {at}]).max()
+            for at in references[:5]
+            if len(references) > 1
+        ]
         return float(np.median(closest or [1]))
 
     def can_judge(self, column: int) -> bool:

@@ -16,6 +16,7 @@ from ..graphs import WeightedGraph
 from ..hypergraph import Hypergraph
 from ..methods import METHODS, ConsensusResult, GraphMethod, Method, consensus
 from ..methods.dispatch import with_network
+from ..methods.registry import as_method
 from ..partitioners import PARTITIONERS
 from ..partitioners.levelling import levelled
 from ..support.arrays import Ints, frozen
@@ -137,7 +138,7 @@ def _warm_up(method: str | None, partitioner: str | None) -> None:
     """Load built-in code before the clock starts, or the first run in a process would pay for it."""
     labels = np.arange(12)[:, None] // [3, 4, 5]
     with suppress(Exception), _recorded_warnings():
-        consensus(labels, 2, method=method or "cspa", partitioner=partitioner, random_state=0, n_jobs=1)
+        consensus(labels, 2, method=as_method(method or "cspa", partitioner), random_state=0, n_jobs=1)
 
 
 @cache

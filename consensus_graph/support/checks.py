@@ -24,7 +24,7 @@ def warn(message: str) -> None:
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, ConsensusWarning, stacklevel=level)
+    warnings.warn(ConsensusWarning(message), stacklevel=level)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

@@ -10,18 +10,18 @@ from consensus_graph.hierarchy.drawn import Drawn
 
 STEPS = {
     "Leave out unrelated members": ("survey.unrelated", lambda atoms, _: np.zeros(atoms.n_members, bool)),
-    "Pool leaves into kinds": ("survey.pooled", lambda core, leaves: leaves),
-    "Measure the noise": ("survey.noise_within", lambda core, kinds: SLACK),
+    "Pool leaves into kinds": ("survey.pool", lambda subset, leaves: leaves),
+    "Measure the noise": ("survey.noise_within", lambda subset, kinds: SLACK),
     "Weigh clusters by reliability": ("members.cluster_index", lambda entropy, _: np.ones(len(entropy))),
     "Let fine members lead the tree": ("survey.fineness", lambda atoms: 1),
     "Split by modularity": ("choice.modular_level", lambda *_: 1),
     "Lower its resolution": ("criteria.LENIENCE", 0),
     "Split by votes": ("choice.QUORUM", 2),
-    "Remove stray labels": ("cells.Cells.beyond_chance", lambda cells, _: cells),
+    "Remove stray labels": ("overlap.Overlap.beyond_chance", lambda cells, _: cells),
     "Sharpen the votes of unequal members": ("criteria.sharpness", lambda atoms: SHARPNESS),
     "Keep drawn groups": (
         "drawn.Drawn.find",
-        lambda atoms, _: Drawn(sparse.csr_array((0, atoms.n_clusters)), np.zeros(0)),
+        lambda atoms, _: Drawn(sparse.csr_array((0, atoms.n_hyperedges)), np.zeros(0)),
     ),
     "Dissolve borders": ("choice._without_borders", lambda atoms, labels: labels),
     "Let atoms settle": ("survey.polished", lambda atoms, labels, *_: labels),

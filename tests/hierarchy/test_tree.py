@@ -11,9 +11,9 @@ from sklearn.metrics import mutual_info_score
 import consensus_graph as cg
 from consensus_graph.graphs.agglomeration import agglomerate
 from consensus_graph.hierarchy import criteria
-from consensus_graph.hierarchy.cells import Cells
 from consensus_graph.hierarchy.constants import LENIENCE
 from consensus_graph.hierarchy.members import compare_members
+from consensus_graph.hierarchy.overlap import Overlap
 from consensus_graph.hierarchy.tree import Tree
 from tests import oracles
 from tests.planted import noisy_copies, with_gaps
@@ -25,8 +25,8 @@ def grown(request):
     labels = with_gaps(noisy_copies(80, 5, 4, noise=0.4, seed=request.param)[0], 0.1)
     atoms = cg.Hypergraph.from_labels(labels).atoms
     leaves = np.arange(atoms.n_atoms) % 9
-    cells = Cells.count(atoms, leaves)
-    tree = Tree.grow(cells, atoms.cluster_weight, np.zeros(9, int))
+    cells = Overlap.count(atoms, leaves)
+    tree = Tree.grow(cells, atoms.hyperedge_weight, np.zeros(9, int))
     return tree, cells, atoms.to_samples(leaves), tree.sums(np.eye(9)) > 0
 
 
@@ -48,7 +48,7 @@ def test_meetings_are_the_columns_on_both_sides_of_each_split(grown):
     tree, cells, *_ = grown
     sides = tree.sums(cells.table.toarray())[tree.children]
     met, found = tree.meetings(cells.table), np.zeros_like(sides)
-    found[met.split, 0, met.cluster], found[met.split, 1, met.cluster] = met.left, met.right
+    found[met.split, 0, met.hyperedge], found[met.split, 1, met.hyperedge] = met.left, met.right
     np.testing.assert_array_equal(found, sides * (sides > 0).all(axis=1, keepdims=True))
 
 
@@ -86,8 +86,8 @@ def test_evidence_is_the_gain_in_likelihood_less_its_price(grown):
 def test_the_modular_level_is_the_best_by_definition(seed):
     ensemble = cg.Hypergraph.from_labels(noisy_copies(60, 5, 6, seed=seed)[0])
     atoms, shares = ensemble.atoms, cg.coassociation_graph(ensemble, atoms=True).to_dense()
-    cells, shares = Cells.count(atoms, np.arange(atoms.n_atoms)), shares / shares.sum()
-    tree = Tree.grow(cells, atoms.cluster_weight, np.zeros(atoms.n_atoms, int))
+    cells, shares = Overlap.count(atoms, np.arange(atoms.n_atoms)), shares / shares.sum()
+    tree = Tree.grow(cells, atoms.hyperedge_weight, np.zeros(atoms.n_atoms, int))
     blocks = [oracles.together(tree.labels(tree.top(k))) for k in range(1, atoms.n_atoms + 1)]
 
     def modularity(resolution):
@@ -95,7 +95,7 @@ def test_the_modular_level_is_the_best_by_definition(seed):
         return np.array([excess[block].sum() for block in blocks])
 
     expected = modularity(1 - LENIENCE * modularity(1).max()).argmax() + 1
-    assert criteria.modular_level(tree, cells, atoms.cluster_weight) == expected
+    assert criteria.modular_level(tree, cells, atoms.hyperedge_weight) == expected
 
 
 def test_members_correlate_as_their_verdicts_on_pairs_do():

@@ -107,8 +107,8 @@ def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
     if ensemble.memberships is not None and atoms:
         raise ValueError("Samples with soft memberships differ within an atom. Leave atoms=True out.")
     merged = ensemble.all_atoms
-    by_cluster = merged.incidence.column_lengths if atoms else merged.cluster_count
-    count = np.bincount(merged.member_of_cluster, by_cluster, merged.n_members)[merged.of_partition].sum()
+    by_cluster = merged.incidence.column_lengths if atoms else merged.hyperedge_count
+    count = np.bincount(merged.member_of_hyperedge, by_cluster, merged.n_members)[merged.of_partition].sum()
     if ensemble.memberships is not None:
         count = sum(map(np.count_nonzero, ensemble.memberships))
     if count > limit:

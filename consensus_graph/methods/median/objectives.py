@@ -99,7 +99,7 @@ class TableObjective(Objective):
     @property
     def steps_per_group(self) -> float:
         n_passes = 3 * self.atoms.n_members if self.measure.reads == "cells" else 1
-        return self.atoms.n_atoms * (1.5e5 * n_passes + 100 * self.atoms.n_clusters)
+        return self.atoms.n_atoms * (1.5e5 * n_passes + 100 * self.atoms.n_hyperedges)
 
     def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
         return self.sign * float(member_mean(self.measure, sums_against(counts, self.atoms), self.atoms))
@@ -157,17 +157,19 @@ class MirkinObjective(TableObjective):
 
     @property
     def steps_per_group(self) -> float:
-        return self.atoms.incidence.n_entries / 16 + 4 * self.atoms.n_clusters
+        return self.atoms.incidence.n_entries / 16 + 4 * self.atoms.n_hyperedges
 
     def _value(self, labels: Ints, counts: sparse.csr_array) -> float:
-        atoms, weight = self.atoms, self.atoms.cluster_weight
+        atoms, weight = self.atoms, self.atoms.hyperedge_weight
         if atoms.is_complete:
             own_pairs = atoms.n_members * np.square(totals(labels, atoms.mass)).sum()
         else:
             labelled = atoms.by_member(counts)
             own_pairs = (labelled.data**2 * atoms.member_weight[labelled.indices]).sum()
         shared_pairs = (counts.data**2 * weight[counts.indices]).sum()
-        return float(2 * shared_pairs - own_pairs - (weight * atoms.cluster_size**2).sum()) / atoms.n_members
+        return (
+            float(2 * shared_pairs - own_pairs - (weight * atoms.hyperedge_mass**2).sum()) / atoms.n_members
+        )
 
     def gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
         incidence = self.atoms.incidence.take(rows)
@@ -192,13 +194,15 @@ class MirkinObjective(TableObjective):
     def _pull_table(self, position: Position, groups: Ints) -> Floats:
         """By input cluster: the mass of a group that it holds, less the labelled mass that it does not."""
         atoms, counts = self.atoms, position.counts[groups].toarray()
-        return atoms.cluster_weight * (2 * counts - atoms.member_sums(counts.T)[atoms.member_of_cluster].T)
+        return atoms.hyperedge_weight * (
+            2 * counts - atoms.member_sums(counts.T)[atoms.member_of_hyperedge].T
+        )
 
     def _own_pull(self, position: Position, incidence: Incidence, rows: Any) -> Floats:
         """The pull of each row's own group, without the row itself."""
         atoms, labels, counts = self.atoms, position.labels[rows], position.counts.copy()
-        n_votes = incidence.dot(atoms.cluster_weight)
-        counts.data *= atoms.cluster_weight[counts.indices]
+        n_votes = incidence.dot(atoms.hyperedge_weight)
+        counts.data *= atoms.hyperedge_weight[counts.indices]
         if atoms.is_complete:
             labelled = n_votes * totals(position.labels, atoms.mass)[labels]
         else:

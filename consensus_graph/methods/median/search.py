@@ -99,7 +99,7 @@ class SearchMethod(MedianMethod):
             return
         choice = choose(atoms, rng)
         yield choice.labels(n_clusters or choice.n_clusters)
-        graph = atom_graph(atoms, atoms.cluster_weight)
+        graph = atom_graph(atoms, atoms.hyperedge_weight)
         groups = np.arange(atoms.n_atoms) if atoms.n_atoms <= 1000 else similar_groups(graph, 256, rng)
         coarse = graph.merge_rows(groups)
         merges = agglomerate(coarse.to_sparse(), coarse.vertex_weight)

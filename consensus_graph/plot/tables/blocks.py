@@ -51,7 +51,7 @@ def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
     finest = atoms.n_atoms if atoms.n_atoms <= MAX_BLOCKS else hierarchy.tree.n_leaves
     n_blocks = min(finest, max(MAX_BLOCKS, min(result.n_clusters, _MAX_CLUSTERS)))
     groups = hierarchy.cut(n_blocks)
-    coarse = atom_graph(atoms, atoms.cluster_weight).merge_rows(groups)
+    coarse = atom_graph(atoms, atoms.hyperedge_weight).merge_rows(groups)
     voters = atoms.by_member(coarse.incidence.to_sparse()).toarray()
     matrix = np.minimum(
         ratio(coarse.to_sparse().toarray(), voters * atoms.member_weight @ voters.T, np.nan),

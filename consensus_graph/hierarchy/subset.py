@@ -12,38 +12,40 @@ from .constants import LEAVES
 from .limits import ATOMS_PER_LEAF
 
 
-class Core(NamedTuple):
+class Subset(NamedTuple):
     """Some `rows` of the ensemble's atoms, whose mass is raised by `factor` to stand in for the rest.
 
-    `observed` is the number of independent samples behind each, and `piece` its piece in the whole.
+    `observed` is the number of independent samples behind each, and `component` its component in the whole.
     """
 
     atoms: Atoms
     rows: Ints
     factor: Floats
     observed: np.ndarray
-    piece: Ints
+    component: Ints
 
     @property
-    def n_pieces(self) -> int:
-        return int(self.piece.max()) + 1
+    def n_components(self) -> int:
+        return int(self.component.max()) + 1
 
 
-def core_of(atoms: Atoms, rng: np.random.Generator) -> Core:
+def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
     """Atoms drawn half by mass, and half so that all of a member's clusters have the same claim."""
     size = ATOMS_PER_LEAF * n_leaves(atoms)
     if atoms.n_atoms <= size:
-        return Core(atoms, np.arange(atoms.n_atoms), atoms.factor, atoms.count, atoms.piece)
-    by_cluster = atoms.cluster_weight / (fineness(atoms) * atoms.cluster_size * atoms.n_members)
+        return Subset(atoms, np.arange(atoms.n_atoms), atoms.factor, atoms.count, atoms.component)
+    by_cluster = atoms.hyperedge_weight / (fineness(atoms) * atoms.hyperedge_mass * atoms.n_members)
     rows, chance = draw(atoms.mass * (atoms.incidence.dot(by_cluster) + 1 / atoms.mass.sum()) / 2, size, rng)
-    if atoms.piece.any():
-        is_missed = (np.bincount(atoms.piece[rows], minlength=atoms.piece.max() + 1) == 0)[atoms.piece]
+    if atoms.component.any():
+        is_missed = (np.bincount(atoms.component[rows], minlength=atoms.component.max() + 1) == 0)[
+            atoms.component
+        ]
         chance[is_missed] = 1
         rows = np.union1d(rows, np.flatnonzero(is_missed))
     factor = 1 / np.minimum(chance[rows], 1)
     observed = np.clip(chance[rows], 1, atoms.count[rows])
     drawn = atoms.take(rows, atoms.mass[rows] * factor)
-    return Core(drawn, rows, factor * atoms.factor[rows], observed, atoms.piece[rows])
+    return Subset(drawn, rows, factor * atoms.factor[rows], observed, atoms.component[rows])
 
 
 def n_leaves(atoms: Atoms) -> int:
@@ -63,4 +65,4 @@ def count_shares(atoms: Atoms) -> Floats:
 
 def fineness(atoms: Atoms) -> Ints:
     """For each cluster, the number of clusters in its member."""
-    return np.diff(atoms.offsets)[atoms.member_of_cluster]
+    return np.diff(atoms.offsets)[atoms.member_of_hyperedge]

@@ -14,7 +14,7 @@ from .constants import SLACK
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Overlap:
     """The mass that each group (row) shares with each cluster (column). Arrays by cell are as its data."""
 
     atoms: Atoms
@@ -22,7 +22,7 @@ class Cells:
     mass: Floats
 
     @classmethod
-    def count(cls, atoms: Atoms, groups: Ints) -> Cells:
+    def count(cls, atoms: Atoms, groups: Ints) -> Overlap:
         return cls(atoms, atoms.incidence.count(groups, atoms.mass), totals(groups, atoms.mass))
 
     @cached_property
@@ -30,13 +30,13 @@ class Cells:
         return np.repeat(np.arange(len(self.mass)), np.diff(self.table.indptr))
 
     @property
-    def cluster(self) -> Ints:
+    def hyperedge(self) -> Ints:
         return self.table.indices
 
     @cached_property
     def slot(self) -> Ints:
         """Each cell's flat position in a table of groups by members."""
-        return self.group * self.atoms.n_members + self.atoms.member_of_cluster[self.cluster]
+        return self.group * self.atoms.n_members + self.atoms.member_of_hyperedge[self.hyperedge]
 
     @cached_property
     def labelled(self) -> Floats:
@@ -52,14 +52,14 @@ class Cells:
     @cached_property
     def excess(self) -> Floats:
         """By how much that is above the cluster's share of all samples. A cluster of all keeps `SLACK`."""
-        return np.maximum(self.share - (1 - SLACK) * self.atoms.label_share[self.cluster], 0)
+        return np.maximum(self.share - (1 - SLACK) * self.atoms.label_share[self.hyperedge], 0)
 
-    def beyond_chance(self, noise_per_sample: Floats) -> Cells:
+    def beyond_chance(self, noise_per_sample: Floats) -> Overlap:
         """The cells less what would stray there at random and a standard error, scaled back to their totals.
 
         `noise_per_sample` is the noise over the number of samples, for each group.
         """
-        expected = self.atoms.label_share[self.cluster]
+        expected = self.atoms.label_share[self.hyperedge]
         error = np.sqrt(np.maximum(expected * (1 - expected), 0) * noise_per_sample[self.group])
         # Where no cell stands out, the excess alone decides.
         excess = np.maximum(self.excess - error, self.excess * 1e-6)
@@ -72,12 +72,12 @@ class Cells:
         Members count by their weight and by how much of the group they label. Every atom must be in a group.
         """
         shared, labelled = self.table.data, self.labelled.ravel()
-        union = labelled[self.slot] + self.table.sum(axis=0)[self.cluster] - shared
+        union = labelled[self.slot] + self.table.sum(axis=0)[self.hyperedge] - shared
         closest = np.zeros(len(labelled))
         np.maximum.at(closest, self.slot, shared / union)
         voice = self.labelled * self.atoms.member_weight
         return np.minimum((closest.reshape(voice.shape) * voice).sum(axis=1) / voice.sum(axis=1), 1)
 
     def holding(self, values: Floats) -> sparse.csr_array:
-        """The table with other values in its cells."""
+        """The table with other values in its entries."""
         return sparse.csr_array((values, self.table.indices, self.table.indptr), shape=self.table.shape)

@@ -11,20 +11,20 @@ from ..support.jit import kernel
 from ..support.threads import over_blocks
 
 
-class Verdicts(NamedTuple):
-    """What some members, the judges, make of all clusters. Only samples that a judge labels count for it.
+class Tallies(NamedTuple):
+    """All hyperedges against some members, the references, on the samples that those label.
 
     Attributes
     ----------
     entropy, labelled : (n_clusters,) arrays
         The mass of each cluster, times the entropy of its labels in nats and by itself, summed over
-        the judges by their voice.
-    squares : (4, n_judges, n_members) array
-        Of each contingency table: its total, and the squares of its cells, the judge's sums and the member's.
+        the references by their voice.
+    squares : (4, n_references, n_members) array
+        Of each contingency table: its total, and the squares of its entries, row sums and column sums.
     alike : (2, n_pairs) array
-        A judge's cluster and any cluster that is like it, on the samples that both members label.
+        A reference's cluster and any cluster that is like it, on the samples that both members label.
     witnesses : (n_clusters,) array
-        For a judge's cluster, the weight of the members that label any of it.
+        For a reference's cluster, the weight of the members that label any of it.
     """
 
     entropy: Floats
@@ -34,27 +34,29 @@ class Verdicts(NamedTuple):
     witnesses: Floats
 
 
-def judge(atoms: Atoms, judges: Ints, voice: Floats, least_jaccard: float = 1.0) -> Verdicts:
-    """Takes one pass over the ensemble for each judge. `least_jaccard` is above a half."""
+def compare_with(atoms: Atoms, references: Ints, voice: Floats, least_jaccard: float = 1.0) -> Tallies:
+    """Takes one pass over the ensemble for each reference. `least_jaccard` is above a half."""
     clusters = Incidence.from_sparse(atoms.incidence.to_sparse().T).rows
-    squares = np.zeros((len(judges), atoms.n_members, 4))
-    witnesses = np.zeros(atoms.n_clusters)
+    squares = np.zeros((len(references), atoms.n_members, 4))
+    witnesses = np.zeros(atoms.n_hyperedges)
     ensemble = _Ensemble(clusters, atoms.offsets, atoms.mass, atoms.member_weight)
 
     def hear(start: int, stop: int) -> tuple[Floats, list[Ints]]:
-        spread, alike = np.zeros((2, atoms.n_clusters)), []
+        spread, alike = np.zeros((2, atoms.n_hyperedges)), []
         for at in range(start, stop):
-            first, last = atoms.offsets[judges[at] : judges[at] + 2]
-            slots, seen = (atoms.labels_of(judges[at]) + 1).astype(np.uint32), np.zeros(last - first + 1)
-            twin = _judge(ensemble, slots, float(voice[at]), least_jaccard, spread, squares[at], seen)
+            first, last = atoms.offsets[references[at] : references[at] + 2]
+            slots, seen = (atoms.labels_of(references[at]) + 1).astype(np.uint32), np.zeros(last - first + 1)
+            twin = _tally(ensemble, slots, float(voice[at]), least_jaccard, spread, squares[at], seen)
             alike.append(np.array([first - 1 + twin[twin > 0], np.flatnonzero(twin)]))
             witnesses[first:last] = seen[1:]
         return spread, alike
 
-    blocks = over_blocks(hear, len(judges), len(judges) * atoms.incidence.n_entries, atoms.n_clusters)
+    blocks = over_blocks(
+        hear, len(references), len(references) * atoms.incidence.n_entries, atoms.n_hyperedges
+    )
     entropy, labelled = np.sum([spread for spread, _ in blocks], axis=0)
     alike = np.hstack([pairs for _, found in blocks for pairs in found])
-    return Verdicts(entropy, labelled, np.moveaxis(squares, 2, 0), alike, witnesses)
+    return Tallies(entropy, labelled, np.moveaxis(squares, 2, 0), alike, witnesses)
 
 
 class _Ensemble(NamedTuple):
@@ -65,7 +67,7 @@ class _Ensemble(NamedTuple):
 
 
 @kernel
-def _judge(
+def _tally(
     ensemble: _Ensemble,
     slots: Ints,
     voice: float,
