@@ -69,7 +69,7 @@ MethodName: TypeAlias = Literal[
 MethodLike: TypeAlias = MethodName | Method | Callable[..., LabelsLike]
 
 
-def as_method(method: MethodLike | str, partitioner: PartitionerLike | str | None = None) -> Method:
+def as_method(method: MethodLike | str, partitioner: PartitionerLike | None = None) -> Method:
     """The method for a name, an instance or a function, with the given partitioner."""
     if isinstance(method, type):
         raise TypeError(f"method is the class {method.__name__}. Pass an instance: {method.__name__}().")

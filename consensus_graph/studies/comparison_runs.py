@@ -134,7 +134,7 @@ def _recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
 
 
 @cache
-def _warm_up(method: str | None, partitioner: str | None) -> None:
+def _warm_up(method: str | None, partitioner: Any) -> None:
     """Load built-in code before the clock starts, or the first run in a process would pay for it."""
     labels = np.arange(12)[:, None] // [3, 4, 5]
     with suppress(Exception), _recorded_warnings():
