@@ -11,9 +11,9 @@ import numpy as np
 
 from ..generation.centres import STARTS
 from ..generation.features import Features, count_distinct_rows, sample_names
-from ..generation.fitted import Members
+from ..generation.fitted import FittedEnsemble
 from ..generation.plan import Plan
-from ..generation.views import Sampling
+from ..generation.sampling import Sampling
 from ..graphs.features import coassociation_features
 from ..hypergraph import Hypergraph
 from ..methods.least_squares import LeastSquares
@@ -36,7 +36,7 @@ class BaggedClustering(Clusterer):
     n_clusters : int
         For the consensus, and for every member that takes a number of clusters.
     base : "kmeans", "cmeans", or any other base of `generate_ensemble`
-        Members with `predict_proba`, such as c-means, are averaged as soft partitions.
+        FittedEnsemble with `predict_proba`, such as c-means, are averaged as soft partitions.
     n_partitions : int
         The number of bootstrap samples.
     cooccurrence : base, optional
@@ -139,7 +139,7 @@ class BaggedClustering(Clusterer):
 
     def _members(
         self, features: Features, base: Any, n_partitions: int, sampling: Sampling, rng: np.random.Generator
-    ) -> Members:
+    ) -> FittedEnsemble:
         preset: dict[str, Any] = {"n_clusters": count_distinct_rows(features, self.n_clusters)}
         if base in ("kmeans", "cmeans"):
             preset["init"] = self.init
@@ -159,19 +159,19 @@ class BaggedClustering(Clusterer):
 class _Average:
     """The least-squares consensus as a function: each member votes for its clusters' partners."""
 
-    members: Members
+    members: FittedEnsemble
     matchings: list[Floats]
 
     @classmethod
     def of(
         cls,
-        members: Members,
+        members: FittedEnsemble,
         ensemble: Hypergraph,
         features: Features,
         n_clusters: int,
         rng: np.random.Generator,
     ) -> Self:
-        is_soft = all(member.is_soft for member in members.members)
+        is_soft = all(member.is_soft for member in members.bases)
         if is_soft and ensemble.n_samples > _SOFT_ROWS:
             # Matching needs only some rows, as long as every cluster has one.
             drawn = rng.choice(ensemble.n_samples, _SOFT_ROWS, replace=False)

@@ -15,7 +15,7 @@ from ..generation.chunks import draw_sample, kept_if_small, member_labels
 from ..generation.features import check_enough_rows
 from ..generation.networks import plain_network
 from ..generation.plan import Plan
-from ..generation.views import Sampling
+from ..generation.sampling import Sampling
 from ..graphs import WeightedGraph
 from ..methods import Method, consensus
 from ..methods.dispatch import as_methods, check_network_use

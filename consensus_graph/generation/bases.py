@@ -3,15 +3,16 @@
 import copy
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from ..hypergraph import DEFAULT_MISSING
 from ..hypergraph.encoding import as_column, encode_column
+from ..partitioners import PartitionerLike
 from ..partitioners.custom import name_of
 from ..support.arrays import Ints
 from ..support.checks import check_choice
@@ -35,7 +36,19 @@ BUILT_IN: dict[str, Callable[..., Any]] = {
 }
 
 
-class Fit(NamedTuple):
+class SupportsFitPredict(Protocol):
+    """A clusterer or a pipeline with scikit-learn's interface."""
+
+    def fit_predict(self, X: Any, /) -> Any: ...
+
+
+BaseName: TypeAlias = Literal["auto", "kmeans", "cmeans", "landmark", "hierarchical", "pam", "leiden"]
+# A function of features has the same type as one of a graph.
+BaseLike: TypeAlias = BaseName | SupportsFitPredict | PartitionerLike
+BasesLike: TypeAlias = BaseLike | Sequence[BaseLike]
+
+
+class Labelling(NamedTuple):
     """Labels from 0 with -1 for noise, and something with `predict` if the algorithm offers it."""
 
     labels: Ints
@@ -70,7 +83,7 @@ class Base(ABC):
         return None
 
     @abstractmethod
-    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit: ...
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling: ...
 
 
 class BuiltIn(Base):
@@ -85,11 +98,11 @@ class BuiltIn(Base):
     def pairs(self, settings: Mapping[str, Any], is_symmetric: bool = False) -> Pairs | None:
         return "distances" if settings.get("metric") == "precomputed" else None
 
-    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling:
         data = data if self.algorithm == "leiden" else as_features(data)
         model = BUILT_IN[self.algorithm](data, rng, **settings)
         labels = model.labels_ if hasattr(model, "labels_") else model.predict(data)
-        return Fit(labels, model if hasattr(model, "predict") else None)
+        return Labelling(labels, model if hasattr(model, "predict") else None)
 
 
 class Estimator(Base):
@@ -121,11 +134,11 @@ class Estimator(Base):
             model.set_params(**{spellings[name]: value for name, value in settings.items()})
         return model
 
-    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: Features, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling:
         model = self._with(settings, rng)
         answer = model.fit_predict(_own_copy(data))
         can_predict = hasattr(model, "predict") and np.asarray(answer).dtype.kind in "iu"
-        return Fit(as_labels(answer, data), model if can_predict else None)
+        return Labelling(as_labels(answer, data), model if can_predict else None)
 
 
 class Function(Base):
@@ -141,9 +154,9 @@ class Function(Base):
     def pairs(self, settings: Mapping[str, Any], is_symmetric: bool = False) -> Pairs | None:
         return "values" if is_symmetric else None
 
-    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling:
         answer = call_seeded(partial(self.algorithm, **settings), _own_copy(data), rng=rng)
-        return Fit(as_labels(answer, data))
+        return Labelling(as_labels(answer, data))
 
 
 def as_base(base: Any) -> Base:

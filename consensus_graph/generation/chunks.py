@@ -13,9 +13,9 @@ from ..chunked.chunks import luck
 from ..chunked.collections import Collection
 from ..support.arrays import Floats, Ints
 from ..support.memory import available_bytes, require_dense
-from .anchors import N_PILOTS, ROWS_PER_ROUND, remoteness, take_remote
 from .features import check_features, dense
-from .fitted import Members
+from .fitted import FittedEnsemble
+from .subsets import N_PILOTS, ROWS_PER_ROUND, remoteness, take_remote
 
 # The rows of the sample: the most, or of wide features, as many as have this many cells, but no fewer than
 # a few for each anchor.
@@ -25,17 +25,17 @@ _CANDIDATE_SHARE = 1 / 8
 _KEPT_SHARE = 1 / 4
 
 
-class _Rows(NamedTuple):
+class _DrawnRows(NamedTuple):
     points: Floats
     position: Ints
     distance: Floats
 
     @classmethod
-    def stacked(cls, parts: list[_Rows]) -> _Rows:
+    def stacked(cls, parts: list[_DrawnRows]) -> _DrawnRows:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Ints) -> _Rows:
-        return _Rows(self.points[rows], self.position[rows], self.distance[rows])
+    def take(self, rows: Ints) -> _DrawnRows:
+        return _DrawnRows(self.points[rows], self.position[rows], self.distance[rows])
 
 
 def draw_sample(chunks: Collection, rng: np.random.Generator, least: int = 0) -> Floats:
@@ -49,25 +49,23 @@ def draw_sample(chunks: Collection, rng: np.random.Generator, least: int = 0) ->
     size = max(min(MOST_ROWS, max(_CELLS // n_columns, _FEWEST_ROWS)), least + least // 8)
     require_dense(min(size, n_rows), n_columns, "A sample of the features", "Reduce them by PCA first.", 3)
     draw = partial(_drawn, size / n_rows, int(rng.integers(2**63)))
-    drawn = chunks.reduce_blocks(draw, _Rows.stacked, "Drawing rows")
+    drawn = chunks.reduce_blocks(draw, _DrawnRows.stacked, "Drawing rows")
     if size >= n_rows:
         return drawn.points
     pilots = drawn.points[rng.permutation(len(drawn.points))[:N_PILOTS]]
     farthest = partial(_farthest, int(_CANDIDATE_SHARE * size))
     far = chunks.reduce_blocks(partial(_remote, pilots, farthest), farthest, "Finding remote rows")
-    both = _Rows.stacked([drawn, far.take(take_remote(far.points, pilots, ROWS_PER_ROUND))])
+    both = _DrawnRows.stacked([drawn, far.take(take_remote(far.points, pilots, ROWS_PER_ROUND))])
     return both.points[np.unique(both.position, return_index=True)[1]]
 
 
-def member_labels(chunks: Collection, members: Members) -> Collection:
+def member_labels(chunks: Collection, members: FittedEnsemble) -> Collection:
     """The lazy table of the members' labels, in the same chunks."""
-    dtype = np.min_scalar_type(-2 * max(int(member.labels.max()) + 1 for member in members.members))
+    dtype = np.min_scalar_type(-2 * max(int(member.labels.max()) + 1 for member in members.bases))
     # The workers have no use for the labels of the sample, unless a member cannot predict.
-    light = [
-        each if each.model is None else replace(each, labels=each.labels[:0]) for each in members.members
-    ]
-    names = pd.Index([member.name for member in members.members])
-    return chunks.mapped(partial(_labelled, replace(members, members=light), dtype), names, dtype)
+    light = [each if each.model is None else replace(each, labels=each.labels[:0]) for each in members.bases]
+    names = pd.Index([member.name for member in members.bases])
+    return chunks.mapped(partial(_labelled, replace(members, bases=light), dtype), names, dtype)
 
 
 def kept_if_small(labels: Collection, n_rows: int) -> Collection:
@@ -85,28 +83,28 @@ def _points(block: Any, start: int | None = None) -> Floats:
         raise ValueError(f"{where}: {error}") from None
 
 
-def _drawn(chance: float, seed: int, block: Any, start: int) -> _Rows:
+def _drawn(chance: float, seed: int, block: Any, start: int) -> _DrawnRows:
     rows = np.flatnonzero(luck(seed, start, len(block)) < chance)
-    return _Rows(_points(block, start)[rows], start + rows, np.zeros(len(rows)))
+    return _DrawnRows(_points(block, start)[rows], start + rows, np.zeros(len(rows)))
 
 
-def _remote(pilots: Floats, farthest: Any, block: Any, start: int) -> _Rows:
+def _remote(pilots: Floats, farthest: Any, block: Any, start: int) -> _DrawnRows:
     points = _points(block, start)
-    return farthest([_Rows(points, start + np.arange(len(points)), remoteness(points, pilots))])
+    return farthest([_DrawnRows(points, start + np.arange(len(points)), remoteness(points, pilots))])
 
 
-def _farthest(count: int, parts: list[_Rows]) -> _Rows:
-    rows = _Rows.stacked(parts)
+def _farthest(count: int, parts: list[_DrawnRows]) -> _DrawnRows:
+    rows = _DrawnRows.stacked(parts)
     return rows.take(np.lexsort((rows.position, -rows.distance))[:count])
 
 
-def _labelled(members: Members, dtype: np.dtype, block: Any) -> Ints:
+def _labelled(members: FittedEnsemble, dtype: np.dtype, block: Any) -> Ints:
     if not len(block):
-        return np.empty((0, len(members.members)), dtype)
+        return np.empty((0, len(members.bases)), dtype)
     labels = members.predict(_points(block), 1)
     if labels.max() > np.iinfo(dtype).max:
         raise ValueError(
-            f"The member {members.members[labels.max(axis=0).argmax()].name!r} gives new rows the label "
+            f"The member {members.bases[labels.max(axis=0).argmax()].name!r} gives new rows the label "
             f"{labels.max()}, far past those that it was fitted with. Its predict must keep to those."
         )
     return labels.astype(dtype)

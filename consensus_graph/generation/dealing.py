@@ -7,7 +7,7 @@ import numpy as np
 
 from .bases import Base
 from .members import Recipe
-from .views import Sampling
+from .sampling import Sampling
 
 
 class Dealt(list[Any]):

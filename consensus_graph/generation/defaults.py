@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .anchors import MOST_ANCHORS
 from .dealing import Dealt, deal
 from .landmarks import landmark_count
 from .neighbours import Neighbours
+from .subsets import SUBSET_ROWS
 
 N_PARTITIONS = 30
 N_NETWORK_PARTITIONS = 16
@@ -37,7 +37,7 @@ _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     """The members' numbers of clusters, for a consensus that is to have one of those `wanted`.
 
-    Members that are finer than the consensus can follow classes of any shape, but clusters of a few
+    FittedEnsemble that are finer than the consensus can follow classes of any shape, but clusters of a few
     samples are mostly noise.
     """
     fewest, most = 2, max(min(math.isqrt(n_rows), _MOST_CLUSTERS), 3)
@@ -83,7 +83,7 @@ def _leiden_parameters(n_members: int, n_rows: int, is_fine: bool) -> dict[str, 
     span, n_neighbors = (FINE_RESOLUTIONS, FINE_NEIGHBORS) if is_fine else (RESOLUTIONS, N_NEIGHBORS)
     resolutions = np.exp(np.interp(turns, (0, n_members), np.log(span)))
     if not is_fine:
-        resolutions *= math.sqrt(np.clip(n_rows, PLAIN_ROWS, MOST_ANCHORS) / PLAIN_ROWS)
+        resolutions *= math.sqrt(np.clip(n_rows, PLAIN_ROWS, SUBSET_ROWS) / PLAIN_ROWS)
     depths = np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS)
     return {
         "resolution": Dealt(resolutions.round(3).tolist()),

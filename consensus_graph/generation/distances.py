@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..support.advice import either, option
 from ..support.arrays import Floats, Ints
 from ..support.blas import one_blas_thread
 from ..support.checks import check_choice
@@ -24,7 +25,8 @@ def distance_matrix(features: Features, metric: str) -> Floats:
     if metric == "precomputed":
         return _checked(features)
     n_rows = features.shape[0]
-    require_dense(n_rows, n_rows, "The matrix of distances", "Pass a smaller subsample.", copies=3)
+    way_out = "Pass a smaller " + either("subsample", "--subsample") + "."
+    require_dense(n_rows, n_rows, "The matrix of distances", way_out, copies=3)
     rows = _prepared(features, metric)
     if metric in ("euclidean", "manhattan"):
         return squareform(pdist(rows, _scipy_name(metric)))
@@ -77,7 +79,7 @@ def _prepared(features: Features, metric: str) -> Floats:
     if is_void.any():
         raise ValueError(
             f"The {metric} distance is undefined for a sample whose features are all "
-            f"{rows[is_void][0, 0]:g}. Leave out such samples, or choose the metric 'euclidean'."
+            f"{rows[is_void][0, 0]:g}. Leave out such samples, or pass " + option("metric", "euclidean") + "."
         )
     if metric == "spearman":
         from scipy.stats import rankdata

@@ -6,7 +6,7 @@ from typing import Any
 from ..hypergraph import Hypergraph
 from ..support.seeds import Seed, as_generator
 from .plan import Plan
-from .views import Sampling
+from .sampling import Sampling
 
 
 def generate_ensemble(

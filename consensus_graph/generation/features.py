@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph.coercion import is_anndata
+from ..support.advice import option
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
 from ..support.lazy import refuse_lazy
@@ -83,7 +84,7 @@ def check_enough_rows(features: Features, n_clusters: int) -> None:
     check_count("n_clusters", n_clusters)
     if (found := count_distinct_rows(features, n_clusters)) < n_clusters:
         raise ValueError(
-            f"n_clusters={n_clusters} is more than the {found:,} distinct rows among the "
+            option("n_clusters", n_clusters) + f" is more than the {found:,} distinct rows among the "
             f"{features.shape[0]:,} samples. Ask for at most {found:,}."
         )
 
@@ -153,6 +154,6 @@ def _refuse_non_finite(features: Features, X: Any) -> None:
     if isinstance(X, pd.DataFrame):
         row, column = X.index.tolist()[row], X.columns.tolist()[column]
     raise ValueError(
-        f"The features hold {kind} in row {row!r}, column {column!r}, and {len(rows):,} such cells in all. "
+        f"The features hold {kind} in row {row!r}, column {column!r}, and {len(rows):,} such entries in all. "
         "Fill them in, or leave out their rows or columns."
     )

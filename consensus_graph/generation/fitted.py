@@ -11,46 +11,46 @@ from ..hypergraph import Hypergraph
 from ..support.arrays import Ints
 from ..support.parallel import parallel_map
 from .features import Features
-from .members import Member
+from .members import FittedBase
 from .neighbours import Neighbours
-from .views import View
+from .sampling import FeatureMap
 
 
 @dataclass(frozen=True, eq=False)
-class Members:
+class FittedEnsemble:
     """Fitted members. `training` holds the features, after the `shared` view, if a member needs them.
 
     `neighbours` are those that the Leiden members share, if any.
     """
 
-    members: list[Member]
-    shared: View
+    bases: list[FittedBase]
+    shared: FeatureMap
     training: Any
     neighbours: Neighbours | None = None
 
     @property
     def labels(self) -> Ints:
-        return np.column_stack([member.labels for member in self.members])
+        return np.column_stack([member.labels for member in self.bases])
 
     def to_hypergraph(self, names: pd.Index | None = None) -> Hypergraph:
         return Hypergraph.from_labels(
             self.labels,
             missing=-1,
             sample_names=names,
-            partition_names=[member.name for member in self.members],
-            provenance=[member.provenance for member in self.members],
+            partition_names=[member.name for member in self.bases],
+            provenance=[member.provenance for member in self.bases],
         )
 
     def predict(self, features: Features, n_jobs: int | None = None) -> Ints:
         """The (n_new, n_partitions) labels that the members give to new samples."""
         shared = self._seen(features), self.training
-        columns = parallel_map(Member.predict, self.members, *shared, n_jobs=n_jobs, prefer_threads=True)
+        columns = parallel_map(FittedBase.predict, self.bases, *shared, n_jobs=n_jobs, prefer_threads=True)
         return np.column_stack(columns)
 
     def memberships(self, features: Features) -> Iterator[Any]:
         """Each member's (n_new, n_clusters) matrix of memberships, which is sparse if the member is hard."""
         seen = self._seen(features)
-        return (member.memberships(seen, self.training) for member in self.members)
+        return (member.memberships(seen, self.training) for member in self.bases)
 
     def _seen(self, features: Features) -> Any:
         features = self.shared(features)

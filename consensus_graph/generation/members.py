@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from ..hypergraph import indicator
+from ..support.advice import either, message_of
 from ..support.arrays import Floats, Ints
 from .bases import Base
 from .features import Features
-from .neighbours import Communities, as_features
+from .neighbours import FittedLeiden, as_features
 from .pairs import Pairs, predictor
-from .views import Sampling, View
+from .sampling import FeatureMap, Sampling
 
 
 class MemberError(ValueError):
@@ -33,13 +34,13 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class FittedBase:
     """A fitted member: its labels of all samples, with -1 for none, and what it needs to predict."""
 
     name: str
     labels: Ints
     provenance: dict[str, Any]
-    view: View = View()  # noqa: RUF009
+    view: FeatureMap = FeatureMap()  # noqa: RUF009
     model: Any = None
     rows: Ints | None = None
 
@@ -49,7 +50,7 @@ class Member:
 
     def predict(self, features: Any, training: Features) -> Ints:
         """The model's labels or, for an algorithm that cannot predict, those of the nearest fitted rows."""
-        features = features if isinstance(self.model, Communities) else as_features(features)
+        features = features if isinstance(self.model, FittedLeiden) else as_features(features)
         if self.model is not None:
             return self.model.predict(self.view(features))
         from sklearn.neighbors import NearestNeighbors
@@ -68,39 +69,38 @@ class Member:
 
 def make_member(
     recipe: Recipe, data: Any, predicts_unsampled: bool, keeps_model: bool, skips_errors: bool
-) -> Member | MemberError:
+) -> FittedBase | MemberError:
     """Fit a member to features or to a graph. A failure is returned if it is to be skipped."""
     try:
         member = _fit(recipe, data, predicts_unsampled)
     except Exception as error:
-        return failure(skips_errors, recipe, f"{type(error).__name__}: {error}", error)
-    return member if keeps_model else Member(member.name, member.labels, member.provenance)
+        return failure(skips_errors, recipe, f"{type(error).__name__}: " + message_of(error), error)
+    return member if keeps_model else FittedBase(member.name, member.labels, member.provenance)
 
 
 def failure(skips_errors: bool, recipe: Recipe, cause: object, error: Exception | None = None) -> MemberError:
     """The error that names a member. It is raised unless it is to be skipped."""
     settings = ", ".join(f"{name}={value!r}" for name, value in recipe.settings.items())
-    message = (
-        f"Member {recipe.name!r}{f' ({settings})' if settings else ''} failed with {str(cause).rstrip('.')}."
-    )
+    message = f"Member {recipe.name!r}{f' ({settings})' if settings else ''} failed with "
+    message += (cause if isinstance(cause, str) else str(cause)) + ("" if str(cause).endswith(".") else ".")
     if skips_errors:
         return MemberError(message)
-    raise MemberError(f"{message} Pass on_error='skip' to go on without such members.") from error
+    raise MemberError(message + either(" Pass on_error='skip' to go on without such members.", "")) from error
 
 
-def _fit(recipe: Recipe, data: Any, predicts_unsampled: bool) -> Member:
+def _fit(recipe: Recipe, data: Any, predicts_unsampled: bool) -> FittedBase:
     rng, sampling = np.random.default_rng(recipe.seed), recipe.sampling
     if sampling == Sampling():
         labels, model = _fit_base(recipe, data, rng)
-        return Member(recipe.name, labels.astype(np.int32), _provenance(recipe), model=model)
+        return FittedBase(recipe.name, labels.astype(np.int32), _provenance(recipe), model=model)
 
     rows = sampling.draw_rows(data.shape[0], rng)
     seen = data if rows is None else data[rows]
-    view = View(columns=rows) if recipe.pairs else sampling.draw_view(seen, rng)
+    view = FeatureMap(columns=rows) if recipe.pairs else sampling.draw_view(seen, rng)
     labels = np.full(data.shape[0], -1, np.int32)
     labels[slice(None) if rows is None else rows], model = _fit_base(recipe, view(seen), rng)
     provenance = _provenance(recipe) | _view_provenance(view, sampling, seen.shape[0])
-    member = Member(recipe.name, labels, provenance, view, model, rows)
+    member = FittedBase(recipe.name, labels, provenance, view, model, rows)
     if rows is not None and predicts_unsampled:
         unsampled = np.flatnonzero(np.bincount(rows, minlength=len(labels)) == 0)
         if len(unsampled):
@@ -119,7 +119,7 @@ def _provenance(recipe: Recipe) -> dict[str, Any]:
     return {"algorithm": recipe.base.name, **description, **recipe.settings, "seed": recipe.seed}
 
 
-def _view_provenance(view: View, sampling: Sampling, n_rows: int) -> dict[str, Any]:
+def _view_provenance(view: FeatureMap, sampling: Sampling, n_rows: int) -> dict[str, Any]:
     record: dict[str, Any] = {}
     if sampling.subsample is not None or sampling.bootstrap:
         record |= {"n_rows": n_rows, "bootstrap": bool(sampling.bootstrap)}

@@ -15,9 +15,9 @@ from ..partitioners import Leiden
 from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
-from .anchors import Anchors, draw_anchors, unrounded
 from .features import Features, dense_batches
 from .nearest import nearest_landmarks
+from .subsets import RowSubset, draw_subset, unrounded
 from .valleys import merge_shallow
 
 # The share of a candidate's mean squared distance to its own neighbours that is taken off the distance to it.
@@ -35,9 +35,9 @@ _N_ITERATIONS = 4
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Anchors, the `ranked` neighbours of each with the `strength` of its ties, and their local dimension."""
+    """Rows, the `ranked` neighbours of each with the `strength` of its ties, and their local dimension."""
 
-    anchors: Anchors
+    anchors: RowSubset
     ranked: Ints
     strength: Floats
     dimension: float
@@ -48,8 +48,8 @@ class Neighbours:
 
         So points in sparse places count as nearer, as in the local scaling of Conneau et al. (2018).
         """
-        points, weight = draw_anchors(features, rng)
-        anchors = Anchors(frozen(unrounded(points, rng)), frozen(weight))
+        points, weight = draw_subset(features, rng)
+        anchors = RowSubset(frozen(unrounded(points, rng)), frozen(weight))
         others, squares = _nearest_others(anchors.points, max(_N_CANDIDATES, 2 * n_neighbors))
         close = squares[:, :_N_CLOSE]
         sparseness = close.sum(axis=1) / _N_CLOSE
@@ -59,7 +59,7 @@ class Neighbours:
         return cls(anchors, ranked, strength, _dimension(close))
 
     @cached_property
-    def without_strays(self) -> Anchors:
+    def without_strays(self) -> RowSubset:
         """A point with only weak ties weighs next to nothing, or one wild value would move a centre."""
         is_stray = self.strength[:, _N_STRAYS - 1 : _N_STRAYS].sum(axis=1) < _WEAK
         return self.anchors._replace(weight=frozen(self.anchors.weight * np.where(is_stray, 1e-30, 1)))
@@ -85,14 +85,14 @@ class Neighbours:
         resolution: float | None,
         min_depth: float | None,
         n_clusters: int | None = None,
-    ) -> Communities:
+    ) -> FittedLeiden:
         adjacency = self.graph(n_neighbors)
         graph = ExplicitGraph(np.ones(adjacency.shape[0]), adjacency)
         backend = Leiden(resolution=resolution, n_iterations=_N_ITERATIONS)
         labels = backend.partition(graph, n_clusters, random_state=rng)
         if min_depth is not None:
             labels = merge_shallow(self.without_strays, adjacency, labels, min_depth, self.dimension)
-        return Communities(self, frozen(renumber(labels), np.int64))
+        return FittedLeiden(self, frozen(renumber(labels), np.int64))
 
     def locate(self, features: Features) -> Located:
         n_rows, points = features.shape[0], self.anchors.points
@@ -114,7 +114,7 @@ class Located(NamedTuple):
     say: Floats
 
 
-class Communities(NamedTuple):
+class FittedLeiden(NamedTuple):
     """A fitted clustering: the `labels` of the anchors."""
 
     neighbours: Neighbours
@@ -138,7 +138,7 @@ def fit_leiden(
     resolution: float | None = None,
     n_neighbors: int = N_NEIGHBORS,
     min_depth: float | None = None,
-) -> Communities:
+) -> FittedLeiden:
     """Communities of the neighbour graph. With `min_depth`, those without a valley that deep are joined."""
     if min_depth is not None:
         check_positive("min_depth", min_depth)

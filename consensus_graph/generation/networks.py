@@ -11,7 +11,7 @@ from ..graphs import ExplicitGraph, WeightedGraph
 from ..graphs.networks import is_graph, without_loops
 from ..partitioners import PARTITIONERS, Backend, as_backend
 from ..support.checks import check_choice
-from .bases import BUILT_IN, Base, Fit, Function
+from .bases import BUILT_IN, Base, Function, Labelling
 from .pairs import is_symmetric
 
 _FEW_EDGES = 20_000
@@ -32,10 +32,10 @@ class Partitioning(Base):
     def is_compiled(self) -> bool:
         return getattr(self.algorithm, "is_compiled", False)
 
-    def fit(self, data: WeightedGraph, settings: Mapping[str, Any], rng: np.random.Generator) -> Fit:
+    def fit(self, data: WeightedGraph, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling:
         options = dict(settings)
         n_clusters = options.pop("n_clusters", None)
-        return Fit(replace(self.algorithm, **options).partition(data, n_clusters, random_state=rng))
+        return Labelling(replace(self.algorithm, **options).partition(data, n_clusters, random_state=rng))
 
 
 def as_network_base(base: Any) -> Base:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..graphs import ExplicitGraph, WeightedGraph
 from ..graphs.networks import as_network, node_names, tempered, without_loops
+from ..support.advice import option
 from ..support.checks import as_counts, check_choice, check_count, warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
@@ -17,13 +18,13 @@ from . import defaults
 from .bases import Base, BuiltIn, as_base
 from .dealing import deal_recipes
 from .features import Features, check_enough_rows, check_features, sample_names
-from .fitted import Members
-from .members import Member, MemberError, Recipe, failure, make_member
+from .fitted import FittedEnsemble
+from .members import FittedBase, MemberError, Recipe, failure, make_member
 from .neighbours import N_NEIGHBORS, Neighbours
 from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
+from .sampling import FeatureMap, Sampling, fit_projection
 from .scale import find_resolutions
-from .views import Sampling, View, fit_projection
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,10 @@ class Plan:
         n_jobs: int | None = None,
         progress: str | None = "Members",
         keep_models: bool = False,
-    ) -> Members:
+    ) -> FittedEnsemble:
         """Make the members from what `read` returned."""
         seeds = [draw_seed(rng) for _ in range(self._count_members(data))]
-        shared, sampling, is_compiled = View(), self.sampling, self.is_compiled
+        shared, sampling, is_compiled = FeatureMap(), self.sampling, self.is_compiled
         if isinstance(data, WeightedGraph):
             data = ExplicitGraph(data.vertex_weight, tempered(without_loops(data))) if self._is_auto else data
             bases, choices = self._for_network(data, rng, n_jobs)
@@ -105,7 +106,7 @@ class Plan:
             members = [replace(member, provenance=member.provenance | reduced) for member in members]
         needs_rows = keep_models and any(member.model is None for member in members)
         training = data.copy() if needs_rows and hasattr(data, "copy") else None
-        return Members(members, shared, training, neighbours)
+        return FittedEnsemble(members, shared, training, neighbours)
 
     @property
     def is_compiled(self) -> bool:
@@ -198,7 +199,9 @@ class Plan:
                 raise ValueError("The members' n_clusters is given twice. Leave it out of parameters.")
             given["n_clusters"] = as_counts(self.n_clusters)
             if (most := max(given["n_clusters"])) > n_rows:
-                raise ValueError(f"n_clusters={most} is more than the {n_rows:,} samples that a member sees.")
+                raise ValueError(
+                    option("n_clusters", most) + f" is more than the {n_rows:,} samples that a member sees."
+                )
         if unknown := [name for name in given if not any(name in base.parameters for base in bases)]:
             names = ", ".join(base.name for base in bases)
             raise ValueError(f"No base ({names}) has the parameter {unknown[0]!r}. Leave it out.")
@@ -210,15 +213,15 @@ class Plan:
             for base in bases
         ]
 
-    def _reduction(self, features: Features, rng: np.random.Generator) -> tuple[View, Sampling]:
+    def _reduction(self, features: Features, rng: np.random.Generator) -> tuple[FeatureMap, Sampling]:
         """The default members see wide features through PCA: a single one, unless their columns differ."""
         sampling = self.sampling
         n_columns = sampling.n_columns(features.shape[1])
         if not self._is_auto or sampling.projection is not None or n_columns <= defaults.N_COMPONENTS:
-            return View(), sampling
+            return FeatureMap(), sampling
         if sampling.features is not None:
-            return View(), replace(sampling, projection="pca", n_dimensions=defaults.N_COMPONENTS)
-        return View(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
+            return FeatureMap(), replace(sampling, projection="pca", n_dimensions=defaults.N_COMPONENTS)
+        return FeatureMap(projection=fit_projection(features, "pca", defaults.N_COMPONENTS, rng)), sampling
 
 
 def _most_neighbours(recipes: list[Recipe]) -> int:
@@ -230,8 +233,8 @@ def _most_neighbours(recipes: list[Recipe]) -> int:
     return max(counts, default=0)
 
 
-def _survivors(outcomes: list[Member | MemberError]) -> list[Member]:
-    members = [outcome for outcome in outcomes if isinstance(outcome, Member)]
+def _survivors(outcomes: list[FittedBase | MemberError]) -> list[FittedBase]:
+    members = [outcome for outcome in outcomes if isinstance(outcome, FittedBase)]
     failures = [str(outcome) for outcome in outcomes if isinstance(outcome, MemberError)]
     if not members:
         raise MemberError(f"All {len(failures)} members failed. {failures[0]}")

@@ -11,7 +11,7 @@ from ..graphs.leiden import Links
 from ..hypergraph import indicator
 from ..support.arrays import Floats, Ints, frozen, renumber
 from ..support.jit import kernel
-from .anchors import Anchors
+from .subsets import RowSubset
 
 # Samples are counted in a window of this many standard deviations of the two communities along the line.
 WINDOW = 0.33
@@ -27,7 +27,7 @@ _DEPTHS = -1.0, 3.0
 
 
 def merge_shallow(
-    anchors: Anchors, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
+    anchors: RowSubset, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
 ) -> Ints:
     """Join neighbouring communities, the shallowest border first, until all have `min_depth`.
 
@@ -46,7 +46,7 @@ def merge_shallow(
         labels, least_share = joined[labels], BROAD
 
 
-def _border_depths(anchors: Anchors, labels: Ints, edges: Floats, window: float) -> Floats:
+def _border_depths(anchors: RowSubset, labels: Ints, edges: Floats, window: float) -> Floats:
     pairs, members = np.argwhere(np.triu(edges)), indicator(labels, anchors.weight)
     centres = members @ anchors.points / members.sum(axis=1)[:, None]
     groups = frozen(members.indptr, np.int64), frozen(members.indices, np.int64)

@@ -9,9 +9,9 @@ import numpy as np
 from ..generation.bases import Base, BuiltIn, Function
 from ..generation.distances import CORRELATIONS, distance_matrix
 from ..generation.features import Features, check_enough_rows
-from ..generation.fitted import Members
+from ..generation.fitted import FittedEnsemble
 from ..generation.hierarchical import cut_tree
-from ..generation.members import Member, MemberError
+from ..generation.members import FittedBase, MemberError
 from ..generation.pairs import steps_of
 from ..generation.plan import Plan
 from ..support.arrays import Floats, ratio
@@ -88,7 +88,7 @@ class Resampling:
             return [points]
         return [points, ratio(points - points[0], np.std(points - points[0], axis=0))]
 
-    def run(self, features: Features, counts: Sequence[int], seed: int) -> dict[int, Members]:
+    def run(self, features: Features, counts: Sequence[int], seed: int) -> dict[int, FittedEnsemble]:
         """The members for each number of clusters. They all have the same subsamples."""
         if self.is_euclidean and isinstance(features, np.ndarray) and len(features) < features.shape[1]:
             features = _in_own_span(features)
@@ -127,23 +127,25 @@ class Resampling:
         is_same = len(self._metrics) <= 1 and not sampling.changes_columns
         return can_share and is_same and n_samples <= 2 * sampling.n_rows(n_samples)
 
-    def _run_on_distances(self, features: Features, counts: Sequence[int], seed: int) -> dict[int, Members]:
+    def _run_on_distances(
+        self, features: Features, counts: Sequence[int], seed: int
+    ) -> dict[int, FittedEnsemble]:
         (metric,) = self._metrics or ["euclidean"]
         distances = distance_matrix(features, metric)
         plan = replace(self.plan, parameters={**(self.plan.parameters or {}), "metric": "precomputed"})
         if all(base.name == "hierarchical" for base in self._bases):
             trees = self._fit(plan, distances, counts[0], seed, keep_models=True)
-            by_k = {k: replace(trees, members=[_cut(each, k) for each in trees.members]) for k in counts}
+            by_k = {k: replace(trees, bases=[_cut(each, k) for each in trees.bases]) for k in counts}
         else:
             by_k = {k: self._fit(plan, distances, k, seed) for k in counts}
         for members in by_k.values():
-            for member in members.members:
+            for member in members.bases:
                 member.provenance["metric"] = metric
         return by_k
 
     def _fit(
         self, plan: Plan, table: Features, n_clusters: int, seed: int, keep_models: bool = False
-    ) -> Members:
+    ) -> FittedEnsemble:
         preset = {"n_clusters": n_clusters}
         if plan.base == "kmeans":
             # Poor local optima multiply with k, and would make the true k look unsteady.
@@ -164,7 +166,7 @@ def _in_own_span(points: Floats) -> Floats:
         return np.ascontiguousarray(np.transpose(np.linalg.qr((points - points.mean(axis=0)).T, mode="r")))
 
 
-def _cut(member: Member, n_clusters: int) -> Member:
+def _cut(member: FittedBase, n_clusters: int) -> FittedBase:
     labels = member.labels.copy()
     labels[labels >= 0] = cut_tree(member.model.tree, n_clusters)
-    return Member(member.name, labels, member.provenance | {"n_clusters": n_clusters})
+    return FittedBase(member.name, labels, member.provenance | {"n_clusters": n_clusters})

@@ -11,7 +11,7 @@ import pandas as pd
 from ..generation.features import Features, check_features, dense, sample_names
 from ..generation.pairs import coordinates
 from ..generation.plan import Plan
-from ..generation.views import Sampling
+from ..generation.sampling import Sampling
 from ..hypergraph import Hypergraph
 from ..support.arrays import Ints, ratio
 from ..support.blas import one_blas_thread

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import betainccinv
 
-from ..generation.anchors import unrounded
+from ..generation.subsets import unrounded
 from ..support.arrays import Floats, ratio
 from ..support.blas import one_blas_thread
 from ..support.parallel import parallel_map

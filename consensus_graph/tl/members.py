@@ -23,14 +23,16 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 
-class Source(NamedTuple):
+class MemberSource(NamedTuple):
     """A graph or an embedding, as the argument and the value that would name it."""
 
     argument: str
     key: str
 
 
-def find_source(adata: AnnData, neighbors_key: str | None, obsp: str | None, use_rep: str | None) -> Source:
+def find_source(
+    adata: AnnData, neighbors_key: str | None, obsp: str | None, use_rep: str | None
+) -> MemberSource:
     """What the user named, or else the neighbour graph, or else the principal components."""
     if neighbors_key is not None:
         obsp = _graph_of(adata, neighbors_key)
@@ -41,15 +43,15 @@ def find_source(adata: AnnData, neighbors_key: str | None, obsp: str | None, use
                 f"obsp={obsp!r} holds distances, but an edge must weigh more the closer its cells are. "
                 f"Pass obsp={obsp.removesuffix('distances') + 'connectivities'!r}."
             )
-        return Source("obsp", obsp)
+        return MemberSource("obsp", obsp)
     if use_rep is not None:
         if use_rep != "X" or adata.X is None:
             _check_present("obsm", use_rep, adata.obsm)
-        return Source("use_rep", use_rep)
+        return MemberSource("use_rep", use_rep)
     if "connectivities" in adata.obsp:
-        return Source("obsp", "connectivities")
+        return MemberSource("obsp", "connectivities")
     if "X_pca" in adata.obsm:
-        return Source("use_rep", "X_pca")
+        return MemberSource("use_rep", "X_pca")
     others = [f"obsp={key!r}" for key in adata.obsp if not key.endswith("distances")]
     others += [f"use_rep={key!r}" for key in adata.obsm]
     raise ValueError(
@@ -60,7 +62,7 @@ def find_source(adata: AnnData, neighbors_key: str | None, obsp: str | None, use
     )
 
 
-def cluster_cells(adata: AnnData, source: Source, settings: dict[str, Any]) -> ConsensusResult:
+def cluster_cells(adata: AnnData, source: MemberSource, settings: dict[str, Any]) -> ConsensusResult:
     """The consensus of members made from `source`. A cell without any neighbour gets no label."""
     if source.argument == "obsp":
         if (base := settings.get("base")) != "leiden" and (

@@ -10,8 +10,8 @@ from sklearn.datasets import make_blobs, make_circles
 
 import consensus_graph as cg
 from consensus_graph.generation import neighbours
-from consensus_graph.generation.anchors import draw_anchors
 from consensus_graph.generation.neighbours import Neighbours
+from consensus_graph.generation.subsets import draw_subset
 from consensus_graph.metrics import adjusted_rand
 
 
@@ -49,7 +49,7 @@ def test_the_local_dimension_ignores_empty_directions(dimension):
 
 def test_a_sample_keeps_every_small_distant_group_and_the_total_weight():
     X, y = groups([20_000, 400, 12], 3, [0, 40, 15])
-    points, weight = draw_anchors(X, np.random.default_rng(0), 640)
+    points, weight = draw_subset(X, np.random.default_rng(0), 640)
     assert len(np.unique(points, axis=0)) == 640
     assert_allclose(weight.sum(), len(y))
     assert np.count_nonzero(points[:, 2] > 10) >= 8

@@ -8,11 +8,11 @@ from ..support.arrays import Floats, Ints
 from .features import Features, dense, dense_batches, merge_equal_rows
 from .nearest import nearest_landmarks
 
-MOST_ANCHORS = 16_000
+SUBSET_ROWS = 16_000
 
 # A sixteenth of a sample is of remote rows. They are added in rounds, so that one group cannot take all.
 _N_ROUNDS, _SHARE_PER_ROUND = 4, 1 / 64
-ROWS_PER_ROUND = int(_SHARE_PER_ROUND * MOST_ANCHORS)
+ROWS_PER_ROUND = int(_SHARE_PER_ROUND * SUBSET_ROWS)
 # A row is remote by the distance to this neighbour, so that a group stays so until it has several rows.
 _RANK = 8
 N_PILOTS = 500
@@ -20,22 +20,22 @@ N_PILOTS = 500
 _FEW_ROWS = 10
 
 
-class Anchors(NamedTuple):
+class RowSubset(NamedTuple):
     """Some `points`, and how many rows each stands for."""
 
     points: Floats
     weight: Floats
 
 
-def draw_anchors(features: Features, rng: np.random.Generator, size: int = MOST_ANCHORS) -> Anchors:
+def draw_subset(features: Features, rng: np.random.Generator, size: int = SUBSET_ROWS) -> RowSubset:
     """At most `size` rows, among them those far from all others, so that a small distant group survives."""
     n_rows = features.shape[0]
     if n_rows <= size:
-        return Anchors(dense(features), np.ones(n_rows))
+        return RowSubset(dense(features), np.ones(n_rows))
     remote = _remote_rows(features, max(int(_SHARE_PER_ROUND * size), 1), rng)
     drawn = rng.choice(np.delete(np.arange(n_rows), remote), size - len(remote), replace=False)
     weight = np.repeat([(n_rows - len(remote)) / len(drawn), 1], [len(drawn), len(remote)])
-    return Anchors(dense(features[np.append(drawn, remote)]), weight)
+    return RowSubset(dense(features[np.append(drawn, remote)]), weight)
 
 
 def _remote_rows(features: Features, n_per_round: int, rng: np.random.Generator) -> Ints:

@@ -19,7 +19,7 @@ _MOST_COMPONENTS = 50
 _ROWS_FOR_PCA = 20_000
 
 
-class View(NamedTuple):
+class FeatureMap(NamedTuple):
     """A fitted way of looking at features. None leaves a step out."""
 
     columns: Ints | None = None
@@ -76,10 +76,10 @@ class Sampling:
             return None
         return np.sort(rng.choice(n_samples, size, replace=self.bootstrap, shuffle=False))
 
-    def draw_view(self, features: Features, rng: np.random.Generator) -> View:
-        view, n_features = View(), features.shape[1]
+    def draw_view(self, features: Features, rng: np.random.Generator) -> FeatureMap:
+        view, n_features = FeatureMap(), features.shape[1]
         if self.features is not None:
-            view = View(np.sort(rng.choice(n_features, self.n_columns(n_features), replace=False)))
+            view = FeatureMap(np.sort(rng.choice(n_features, self.n_columns(n_features), replace=False)))
         if self.projection is None:
             return view
         return view._replace(
