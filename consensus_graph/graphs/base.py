@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph import indicator
+from ..support.advice import either
 from ..support.arrays import Floats, Ints, spread, totals
 from ..support.memory import require_dense
 from .origin import Origin
@@ -21,8 +22,9 @@ from .origin import Origin
 if TYPE_CHECKING:
     from .explicit import ExplicitGraph
 
-SMALLER_GRAPHS = (
-    "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph."
+SMALLER_GRAPHS = either(
+    "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph.",
+    "Use fewer samples, or a method with a smaller graph, such as 'mcla'.",
 )
 
 

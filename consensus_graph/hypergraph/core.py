@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ..screening.frames import is_chosen, refuse_table
 from ..screening.view import View
+from ..support.advice import either
 from ..support.arrays import Floats, Ints, frozen
 from .atoms import Atoms
 from .coercion import NamedTable, as_names, as_weights, refuse_network, table_from_partitions, table_from_rows
@@ -157,7 +158,8 @@ class Hypergraph:
         atoms = Atoms.from_codes(codes, bounds, by_partition, mass, leading)
         if atoms.n_atoms == 0:
             raise ValueError(
-                "The ensemble is empty: every label is missing or weightless. Check missing= and weights."
+                "The ensemble is empty: every label is missing or weightless. Check "
+                + either("missing= and weights.", "--missing.")
             )
         everything = (
             atoms

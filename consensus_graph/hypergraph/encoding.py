@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..screening.contents import doubtful_codes
+from ..support.advice import either, option
 from ..support.arrays import Ints
 from ..support.checks import as_list
 from ..support.lazy import refuse_lazy
@@ -16,6 +17,12 @@ DEFAULT_MISSING = (-1, "-1", "")
 
 # For labels that are looked up among known ones, and so need no checks.
 AS_GIVEN = (None,)
+
+_FOR_FEATURES = either(
+    "Use ConsensusClustering for features and Hypergraph.from_memberships for soft partitions, or convert "
+    "the values to strings if they really are labels.",
+    "Use the command 'cluster' for features, or write the labels as text or whole numbers.",
+)
 
 
 class Encoded(NamedTuple):
@@ -134,7 +141,11 @@ def _refuse_signs_in_table(codes: Ints, names: Sequence[Hashable]) -> None:
 def _signs_error(name: Hashable) -> ValueError:
     return ValueError(
         f"Partition {name!r} holds only -1 and 1, so -1 could be a cluster or mean 'no label'. "
-        "Pass missing=[] if it is a cluster, or missing=-1 if it is not."
+        "Pass "
+        + option("missing", [])
+        + " if it is a cluster, or "
+        + option("missing", -1)
+        + " if it is not."
     )
 
 
@@ -151,7 +162,11 @@ def _refuse_doubtful_codes(columns: list[pd.Index], names: Sequence[Hashable]) -
     )
     raise ValueError(
         f"Partition {name!r} holds {found[name][0]}, which could be a cluster or mean 'no label'. "
-        f"Pass missing={as_none} if it means that, or missing={as_cluster} if it is a cluster."
+        "Pass "
+        + option("missing", as_none)
+        + " if it means that, or "
+        + option("missing", as_cluster)
+        + " if it is a cluster."
     )
 
 
@@ -164,7 +179,5 @@ def refuse_measurements(labels: pd.Index, n_labelled: int, name: Hashable) -> No
     if len(fractions) and len(labels) > min(n_labelled / 2, max(10, np.sqrt(n_labelled))):
         raise ValueError(
             f"Partition {name!r} holds {len(labels):,} different real numbers, such as {fractions[0]:g}: "
-            "these look like features, not labels. Use ConsensusClustering for features and "
-            "Hypergraph.from_memberships for soft partitions, or convert the values to strings if they "
-            "really are labels."
+            "these look like features, not labels. " + _FOR_FEATURES
         )

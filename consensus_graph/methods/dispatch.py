@@ -17,6 +17,7 @@ from ..hypergraph import DEFAULT_MISSING, Atoms, Hypergraph, Weights, as_hypergr
 from ..metrics import Measure
 from ..metrics.formulas import MeasureLike, as_measure
 from ..partitioners import PartitionerLike
+from ..support.advice import option
 from ..support.arrays import spread
 from ..support.checks import as_counts, warn
 from ..support.lazy import holds_chunks
@@ -158,8 +159,9 @@ def check_network_use(methods: list[Method], has_network: bool) -> None:
             )
         if not has_network and isinstance(method, NetworkMethod):
             raise ValueError(
-                f"The method {method.name!r} weighs the edges of a network. Pass that too, as network=, or "
-                "choose another method."
+                f"The method {method.name!r} weighs the edges of a network. Pass that too, as "
+                + option("network")
+                + ", or choose another method."
             )
 
 
@@ -177,7 +179,9 @@ def _choices(n_clusters: ClusterCount, n_samples: float, n_partitions: int) -> l
         return None
     if not (possible := sorted({k for k in as_counts(n_clusters) if k <= n_samples})):
         hint = TRANSPOSED if n_partitions > n_samples else "Ask for fewer."
-        raise ValueError(f"n_clusters={n_clusters!r} is more than the {n_samples:,} samples. {hint}")
+        raise ValueError(
+            option("n_clusters", n_clusters) + f" is more than the {n_samples:,} samples. " + hint
+        )
     return possible
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..graphs import WeightedGraph
 from ..graphs.coarsening import coarsened
 from ..graphs.refinement import refine
+from ..support.advice import option
 from ..support.arrays import Ints, renumber, size_ranks
 from ..support.checks import check_count, check_limit, warn
 from ..support.seeds import Seed, detached_generator
@@ -69,7 +70,8 @@ class Backend(ABC):
             check_count("n_clusters", n_clusters)
         if n_clusters is not None and n_clusters > graph.n_rows:
             raise ValueError(
-                f"n_clusters={n_clusters} is more than the {graph.n_rows:,} vertices to be clustered."
+                option("n_clusters", int(n_clusters))
+                + f" is more than the {graph.n_rows:,} vertices to be clustered."
             )
         compact = graph.at_atoms()
         with threads(n_jobs):

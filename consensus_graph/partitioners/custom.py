@@ -10,6 +10,7 @@ import pandas as pd
 from ..graphs import WeightedGraph
 from ..graphs.attachment import without_weightless_hyperedges
 from ..hypergraph.coercion import as_names, in_order
+from ..support.advice import message_of
 from ..support.arrays import Ints
 from ..support.memory import TooLargeError
 from ..support.seeds import call_seeded
@@ -56,7 +57,9 @@ class Custom(EdgeBackend):
             answer = call_seeded(function, shown, n_clusters, rng=rng)
         except TooLargeError as error:
             raise TooLargeError(
-                f"The graph is too large for the partitioner {self.name!r}. {error} If it can read "
+                f"The graph is too large for the partitioner {self.name!r}. "
+                + message_of(error)
+                + " If it can read "
                 "vertex_weight and summed edge weights, give it the attribute max_edges = 3_000_000, and "
                 "it gets a smaller graph."
             ) from error

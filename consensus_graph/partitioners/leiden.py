@@ -9,6 +9,7 @@ from ..graphs import WeightedGraph
 from ..graphs.agglomeration import agglomerate
 from ..graphs.leiden import Links, leiden, louvain, moved
 from ..graphs.networks import without_loops
+from ..support.advice import either
 from ..support.arrays import Floats, Ints, renumber
 from ..support.checks import check_choice, check_count, check_positive, require_module
 from ..support.memory import require_memory
@@ -65,7 +66,8 @@ class Leiden(EdgeBackend):
                 else f"resolution={self.resolution}"
             )
             raise ValueError(
-                f"Leiden with {setting} decides the number of clusters itself. Leave out n_clusters."
+                f"Leiden with {setting} decides the number of clusters itself. Leave out "
+                + either("n_clusters.", "-k.")
             )
         return super().cut(graph, n_clusters, rng)
 

@@ -11,6 +11,7 @@ from ..graphs import WeightedGraph
 from ..graphs.coarsening import coarsened
 from ..graphs.explicit import without_diagonal
 from ..graphs.refinement import refine
+from ..support.advice import message_of
 from ..support.arrays import Ints, totals
 from ..support.checks import check_count, check_positive, require_module
 from ..support.seeds import draw_seed
@@ -105,6 +106,7 @@ def _pymetis() -> ModuleType:
         return require_module("pymetis", "The 'metis' partitioner")
     except ImportError as error:
         raise ImportError(
-            f"{error} Where it has no wheel, that takes a C++ compiler. The 'spectral' partitioner needs "
+            message_of(error)
+            + " Where it has no wheel, that takes a C++ compiler. The 'spectral' partitioner needs "
             "none, and nor does 'kahypar', which also makes parts of equal size."
         ) from error

@@ -39,7 +39,7 @@ def require_memory(n_bytes: float, what: str, way_out: str) -> None:
     if n_bytes > _ALWAYS_FITS and n_bytes > (free := available_bytes()):
         raise TooLargeError(
             f"{what} needs {n_bytes / 1e9:,.1f} GB, and the limit is the {free / 1e9:,.1f} GB of memory "
-            f"that is free. {way_out}"
+            "that is free. " + way_out
         )
 
 
