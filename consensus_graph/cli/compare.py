@@ -115,7 +115,7 @@ def worthwhile_jobs(n_jobs: int, source: cg.Hypergraph | cg.WeightedGraph) -> in
 
 
 def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
-    from ..studies.comparison_table import pair_name
+    from ..studies.comparison.table import pair_name
 
     names = list(map(pair_name, cells["method"], cells["partitioner"]))
     for name, k, error in zip(names, cells["k"], cells["error"], strict=True):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..io.export.colours import channels, cluster_colours
 from ..methods import ConsensusResult
-from ..studies.selection import KSelection
+from ..studies.selection.select_k import KSelection
 from . import tables
 from .canvas import ACCENT, FAINT, INK, MUTED, SMALL, axes, entitle, side_legend, whole_ticks
 from .tables.results import evenly

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..io.export.colours import cluster_colours
 from ..metrics.formulas import names_distance
-from ..studies.comparison_table import summarise
+from ..studies.comparison.table import summarise
 from ..support.arrays import Floats
 from . import tables
 from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, plain, side_legend

@@ -10,7 +10,7 @@ import pandas as pd
 from .. import metrics
 from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
-from ..studies.monti import ResamplingConsensus
+from ..studies.selection.monti import ResamplingConsensus
 from ..support.arrays import ratio
 from . import tables
 from .canvas import INK, axes, colour_bar, entitle, plain, points_across, share_of, with_room

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..io.export.colours import NO_CLUSTER, cluster_colours
 from ..methods import ConsensusResult
-from ..studies.monti import ResamplingConsensus
+from ..studies.selection.monti import ResamplingConsensus
 from ..support.arrays import Floats, Ints
 from . import tables
 from .canvas import FAINT, INK, MUTED, axes, colour_bar, entitle, plain, points_across, with_room

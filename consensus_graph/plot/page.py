@@ -11,7 +11,7 @@ from ..graphs.agreement import at_rows
 from ..graphs.networks import is_graph
 from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
-from ..studies.selection import KSelection
+from ..studies.selection.select_k import KSelection
 from ..support.checks import require_module
 from ..support.files import FilePath, check_writable
 from . import choosing_k, comparisons, flows, heat_map, level_tree, networks, scores, tables

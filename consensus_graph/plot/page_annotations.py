@@ -9,7 +9,7 @@ from .. import metrics
 from ..hypergraph import Hypergraph
 from ..hypergraph.coercion import in_order
 from ..methods import ConsensusResult
-from ..studies.accuracy import truth_codes
+from ..studies.comparison.accuracy import truth_codes
 from ..support.arrays import Ints
 from . import crossing, embeddings, heat_map, tables
 from .markup import HALF, WIDE, figure

@@ -13,7 +13,7 @@ from .canvas import ACCENT, INK, MUTED, SMALL, axes, entitle, plain, whole_ticks
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..studies.benchmark_result import Benchmark
+    from ..studies.benchmarking.result import Benchmark
 
 _TESTS = {"nemenyi": "Nemenyi", "wilcoxon": "Wilcoxon with Holm's correction"}
 # In lines of text.

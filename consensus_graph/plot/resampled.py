@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..io.export.colours import cluster_colours
-from ..studies.monti import ResamplingConsensus
-from ..studies.selection import KSelection
+from ..studies.selection.monti import ResamplingConsensus
+from ..studies.selection.select_k import KSelection
 from . import tables
 from .canvas import FAINT, INK, axes, entitle, plain, points_across, share_of, with_room
 from .tables.results import evenly

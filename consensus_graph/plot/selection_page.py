@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from .. import metrics
-from ..studies.accuracy import truth_codes
-from ..studies.choice import MOST_LEAK
-from ..studies.monti import ResamplingConsensus
-from ..studies.selection import KSelection
+from ..studies.comparison.accuracy import truth_codes
+from ..studies.selection.choice import MOST_LEAK
+from ..studies.selection.monti import ResamplingConsensus
+from ..studies.selection.select_k import KSelection
 from ..support.files import FilePath
 from . import choosing_k, heat_map, resampled, tables
 from .markup import HALF, WIDE, figure, html_table, section, write_page

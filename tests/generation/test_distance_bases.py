@@ -65,7 +65,7 @@ def test_select_k_shares_distances_and_trees_without_changing_a_member(base, mon
         )
 
     shared = resamples()
-    monkeypatch.setattr("consensus_graph.studies.resampling._ON_DISTANCES", ())
+    monkeypatch.setattr("consensus_graph.studies.selection.resampling._ON_DISTANCES", ())
     assert_array_equal(resamples(), shared)
 
 

@@ -126,8 +126,8 @@ def test_the_estimators_pass_the_tag_on(model):
 
 
 def test_select_k_on_distances_agrees_with_their_features(monkeypatch):
-    monkeypatch.setattr("consensus_graph.studies.null.COMPARED_SAMPLES", 80)
-    monkeypatch.setattr("consensus_graph.studies.resampling._FEWEST_ROWS", 10)
+    monkeypatch.setattr("consensus_graph.studies.selection.null.COMPARED_SAMPLES", 80)
+    monkeypatch.setattr("consensus_graph.studies.selection.resampling._FEWEST_ROWS", 10)
     options = {"n_clusters": range(2, 5), "n_resamples": 12, "n_null": 5, "random_state": 0}
     selection = cg.select_k(D, base=linkage(), **options)
     assert selection.best_k == 3

@@ -11,8 +11,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import consensus_graph as cg
-from consensus_graph.studies import benchmarking
-from consensus_graph.studies.fingerprints import fingerprint
+from consensus_graph.studies.benchmarking import benchmark as benchmarking
+from consensus_graph.studies.benchmarking.fingerprints import fingerprint
 from tests.planted import noisy_copies
 
 POOLS = {name: noisy_copies(60, 12, 3, noise=0.6, seed=seed) for seed, name in enumerate("ab")}

@@ -12,8 +12,8 @@ from sklearn.cluster import DBSCAN, AgglomerativeClustering
 from sklearn.datasets import make_blobs, make_circles
 
 import consensus_graph as cg
-from consensus_graph.studies import null
-from consensus_graph.studies.selection import summarise
+from consensus_graph.studies.selection import null
+from consensus_graph.studies.selection.select_k import summarise
 
 CASES = json.loads((Path(__file__).parents[1] / "reference" / "monti.json").read_text())["cases"]
 

@@ -8,7 +8,7 @@ from sklearn.datasets import load_wine
 from sklearn.preprocessing import scale
 
 import consensus_graph as cg
-from consensus_graph.studies import choice, gaps, null, structure
+from consensus_graph.studies.selection import choice, gaps, null, structure
 from consensus_graph.support.arrays import frozen
 
 
@@ -126,5 +126,5 @@ def test_companions_equal_brute_force():
 def test_wide_features_give_the_resamples_of_their_distances(monkeypatch):
     X, _ = expression([10, 10])
     reduced = select(X, [3], n_null=0)[3].ensemble.labels
-    monkeypatch.setattr("consensus_graph.studies.resampling._in_own_span", lambda points: points)
+    monkeypatch.setattr("consensus_graph.studies.selection.resampling._in_own_span", lambda points: points)
     assert_allclose(select(X, [3], n_null=0)[3].ensemble.labels, reduced)

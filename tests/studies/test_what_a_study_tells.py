@@ -6,7 +6,7 @@ import pytest
 import consensus_graph as cg
 from consensus_graph.partitioners import as_backend
 from consensus_graph.partitioners.levelling import levelled
-from consensus_graph.studies.fingerprints import fingerprint
+from consensus_graph.studies.benchmarking.fingerprints import fingerprint
 from tests.planted import noisy_copies, with_gaps
 
 LABELS, TRUTH = noisy_copies(90, 8, 3, noise=0.3)

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import leaves_list
 from ...graphs.factored import atom_graph
 from ...methods import ConsensusResult, Solution
 from ...methods.eac import EAC
-from ...studies.monti import ResamplingConsensus
+from ...studies.selection.monti import ResamplingConsensus
 from ...support.arrays import Floats, Ints, by_group, ratio
 from .results import check_result
 

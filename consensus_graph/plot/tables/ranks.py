@@ -6,8 +6,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from ...studies import significance
-from ...studies.benchmark_result import Benchmark
+from ...studies.benchmarking import significance
+from ...studies.benchmarking.result import Benchmark
 from ...support.checks import check_choice
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ...hypergraph.coercion import as_names, is_anndata, rows_in_order
 from ...hypergraph.encoding import as_column
 from ...methods import ConsensusResult
-from ...studies.monti import ResamplingConsensus
+from ...studies.selection.monti import ResamplingConsensus
 from ...support.lazy import refuse_lazy
 from .blocks import as_result
 

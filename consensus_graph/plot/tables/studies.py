@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ... import metrics
-from ...studies.comparison_table import CELL, pair_name, summarise
-from ...studies.monti import ResamplingConsensus
+from ...studies.comparison.table import CELL, pair_name, summarise
 from ...studies.repeats import Stability
-from ...studies.selection import KSelection
+from ...studies.selection.monti import ResamplingConsensus
+from ...studies.selection.select_k import KSelection
 from ...support.checks import check_choice
 
 _ESTIMATES = ["stability", "stability_se", "accuracy", "accuracy_se"]

@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..metrics import Measure
-from ..support.checks import as_list, check_count, warn
-from ..support.seeds import Seed, as_generator, draw_seed
-from ..support.threads import threads
-from .accuracy import DRAW, named_measures, scored
-from .benchmark_result import Benchmark
-from .comparison import plan
-from .comparison_grid import Entry, grid
-from .comparison_runs import Outcome, perform
-from .comparison_table import pair_name, run_scores
+from ...metrics import Measure
+from ...support.checks import as_list, check_count, warn
+from ...support.seeds import Seed, as_generator, draw_seed
+from ...support.threads import threads
+from ..comparison.accuracy import DRAW, named_measures, scored
+from ..comparison.compare import plan
+from ..comparison.execution import check_isolation, outcomes
+from ..comparison.grid import Entry, grid
+from ..comparison.runs import Outcome, perform
+from ..comparison.table import pair_name, run_scores
 from .draws import Draw, as_pools, draw
-from .execution import check_isolation, outcomes
 from .fingerprints import fingerprint
 from .journal import Journal
+from .result import Benchmark
 
 
 class _Cell(NamedTuple):

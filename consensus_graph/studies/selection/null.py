@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..support.arrays import Floats, Ints
-from ..support.blas import one_blas_thread
-from ..support.parallel import parallel_map
-from ..support.seeds import draw_seed
+from ...support.arrays import Floats, Ints
+from ...support.blas import one_blas_thread
+from ...support.parallel import parallel_map
+from ...support.seeds import draw_seed
 from .monti import ambiguous_share, consensus_values, cumulative
 from .resampling import Resampling
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..hypergraph import Hypergraph, as_hypergraph
-from ..methods.screening import screen
-from ..support.arrays import Floats, Ints
-from ..support.seeds import draw_seed
-from .accuracy import check_measures, truth_codes
+from ...hypergraph import Hypergraph, as_hypergraph
+from ...methods.screening import screen
+from ...support.arrays import Floats, Ints
+from ...support.seeds import draw_seed
+from ..comparison.accuracy import check_measures, truth_codes
 
 _FORM = 'Pass a dict such as {"name": (pool, truth)}, where a pool holds the partitions to draw from.'
 

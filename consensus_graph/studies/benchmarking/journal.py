@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..support.files import FilePath, atomic_write
+from ...support.files import FilePath, atomic_write
 
 _WAY_OUT = "Name another output folder, or delete this one to start again."
 

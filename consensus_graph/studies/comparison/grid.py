@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, replace
 from typing import Any, NamedTuple
 
-from ..methods import GraphMethod, Method
-from ..methods.dispatch import check_network_use
-from ..methods.registry import as_method
-from ..partitioners import as_backend
-from ..support.checks import as_list
+from ...methods import GraphMethod, Method
+from ...methods.dispatch import check_network_use
+from ...methods.registry import as_method
+from ...partitioners import as_backend
+from ...support.checks import as_list
 
 NO_PARTITIONER = "none"
 

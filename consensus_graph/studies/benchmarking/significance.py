@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..support.arrays import Floats
+from ...support.arrays import Floats
 
 
 class Friedman(NamedTuple):

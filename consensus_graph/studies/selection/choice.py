@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ..metrics import adjusted_rand
-from ..support.arrays import Floats, Ints, ratio
+from ...metrics import adjusted_rand
+from ...support.arrays import Floats, Ints, ratio
 from .monti import ResamplingConsensus
 
 # A cluster is distinct if its samples find less than this share of their companions outside it.

@@ -9,8 +9,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ..support.arrays import Floats, Ints, frozen
-from ..support.jit import kernel
+from ...support.arrays import Floats, Ints, frozen
+from ...support.jit import kernel
 
 
 class PairShares:

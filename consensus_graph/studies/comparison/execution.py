@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from ..methods import Method
-from ..methods.registry import ALL_METHODS
-from ..partitioners import PARTITIONERS
-from ..partitioners.leiden import Louvain
-from ..support.crashes import Crash, surviving_map
-from .comparison_grid import Entry
-from .comparison_runs import Outcome
+from ...methods import Method
+from ...methods.registry import ALL_METHODS
+from ...partitioners import PARTITIONERS
+from ...partitioners.leiden import Louvain
+from ...support.crashes import Crash, surviving_map
+from .grid import Entry
+from .runs import Outcome
 
 Key = TypeVar("Key")
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
-from ..generation.hierarchical import cut_tree
-from ..hypergraph import Hypergraph
-from ..methods import consensus
-from ..support.arrays import Floats, Ints, ratio, size_ranks, spread
-from ..support.memory import require_dense
+from ...generation.hierarchical import cut_tree
+from ...hypergraph import Hypergraph
+from ...methods import consensus
+from ...support.arrays import Floats, Ints, ratio, size_ranks, spread
+from ...support.memory import require_dense
 from .pair_shares import PairShares
 
 THRESHOLDS = np.arange(101) / 100

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from ..support.arrays import Ints
-from .comparison_grid import NO_PARTITIONER
+from ...support.arrays import Ints
+from .grid import NO_PARTITIONER
 
 CELL = ["method", "partitioner", "k"]
 RUN = [*CELL, "seed"]

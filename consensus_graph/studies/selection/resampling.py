@@ -6,18 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..generation.bases import Base, BuiltIn, Function
-from ..generation.distances import CORRELATIONS, distance_matrix
-from ..generation.features import Features, check_enough_rows
-from ..generation.fitted import Members
-from ..generation.hierarchical import cut_tree
-from ..generation.members import Member, MemberError
-from ..generation.pairs import steps_of
-from ..generation.plan import Plan
-from ..support.arrays import Floats, ratio
-from ..support.blas import one_blas_thread
-from ..support.checks import as_list
-from ..support.seeds import as_generator
+from ...generation.bases import Base, BuiltIn, Function
+from ...generation.distances import CORRELATIONS, distance_matrix
+from ...generation.features import Features, check_enough_rows
+from ...generation.fitted import Members
+from ...generation.hierarchical import cut_tree
+from ...generation.members import Member, MemberError
+from ...generation.pairs import steps_of
+from ...generation.plan import Plan
+from ...support.arrays import Floats, ratio
+from ...support.blas import one_blas_thread
+from ...support.checks import as_list
+from ...support.seeds import as_generator
 
 _FEWEST_ROWS = 200
 # Many samples need few resamples for a precise PAC.

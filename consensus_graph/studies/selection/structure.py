@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import betainccinv
 
-from ..generation.anchors import unrounded
-from ..support.arrays import Floats, ratio
-from ..support.blas import one_blas_thread
-from ..support.parallel import parallel_map
-from ..support.seeds import draw_seed
+from ...generation.anchors import unrounded
+from ...support.arrays import Floats, ratio
+from ...support.blas import one_blas_thread
+from ...support.parallel import parallel_map
+from ...support.seeds import draw_seed
 from .gaps import cohesion
 from .null import SHAPES, principal_axes, unclustered
 

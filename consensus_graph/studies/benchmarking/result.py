@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..support.checks import as_list, check_choice, check_count, warn
+from ...support.checks import as_list, check_choice, check_count, warn
+from ..comparison.table import pair_name
 from . import significance
-from .comparison_table import pair_name
 from .latex import escaped, tabular
 
 # Whether less is better, for the columns that can be ranked besides the measures.

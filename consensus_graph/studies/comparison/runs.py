@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..graphs import WeightedGraph
-from ..hypergraph import Hypergraph
-from ..methods import METHODS, ConsensusResult, GraphMethod, Method, consensus
-from ..methods.dispatch import with_network
-from ..methods.registry import as_method
-from ..partitioners import PARTITIONERS
-from ..partitioners.levelling import levelled
-from ..support.arrays import Ints, frozen
+from ...graphs import WeightedGraph
+from ...hypergraph import Hypergraph
+from ...methods import METHODS, ConsensusResult, GraphMethod, Method, consensus
+from ...methods.dispatch import with_network
+from ...methods.registry import as_method
+from ...partitioners import PARTITIONERS
+from ...partitioners.levelling import levelled
+from ...support.arrays import Ints, frozen
 
 
 class Run(NamedTuple):
@@ -108,7 +108,7 @@ def _result(run: Run, ensemble: Hypergraph) -> ConsensusResult:
     options: dict[str, Any] = {"method": run.method, "random_state": run.seed, "n_jobs": 1}
     if not run.makes_members:
         return consensus(ensemble, run.k, network=_network_for(run.method, ensemble), **options)
-    from ..estimators import ConsensusClustering
+    from ...estimators import ConsensusClustering
 
     network = WeightedGraph.from_adjacency(ensemble.network)
     return ConsensusClustering(run.k, progress=False, **options).fit(network).result_
@@ -143,7 +143,7 @@ def _warm_up(method: str | None, partitioner: Any) -> None:
 
 @cache
 def _warm_up_networks() -> None:
-    from ..estimators import ConsensusClustering
+    from ...estimators import ConsensusClustering
 
     cliques = WeightedGraph.from_adjacency(np.kron(np.eye(3), np.ones((8, 8))))
     for method in ("auto", "ecg"):

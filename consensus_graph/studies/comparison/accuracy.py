@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..hypergraph import Hypergraph
-from ..metrics import Measure, against
-from ..metrics.ensembles import codes_for
-from ..metrics.formulas import as_measure
-from ..support.arrays import Ints
-from ..support.checks import as_list
-from .comparison_runs import Outcome
-from .comparison_table import NOTES, RUN, SCORES
+from ...hypergraph import Hypergraph
+from ...metrics import Measure, against
+from ...metrics.ensembles import codes_for
+from ...metrics.formulas import as_measure
+from ...support.arrays import Ints
+from ...support.checks import as_list
+from .runs import Outcome
+from .table import NOTES, RUN, SCORES
 
 DRAW = ["dataset", "size", "draw"]
 

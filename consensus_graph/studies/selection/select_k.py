@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..generation.features import Features, check_features, dense, sample_names
-from ..generation.pairs import coordinates
-from ..generation.plan import Plan
-from ..generation.views import Sampling
-from ..hypergraph import Hypergraph
-from ..support.arrays import Ints, ratio
-from ..support.blas import one_blas_thread
-from ..support.checks import as_counts, check_count, check_limit
-from ..support.seeds import Seed, as_generator, draw_seed
+from ...generation.features import Features, check_features, dense, sample_names
+from ...generation.pairs import coordinates
+from ...generation.plan import Plan
+from ...generation.views import Sampling
+from ...hypergraph import Hypergraph
+from ...support.arrays import Ints, ratio
+from ...support.blas import one_blas_thread
+from ...support.checks import as_counts, check_count, check_limit
+from ...support.seeds import Seed, as_generator, draw_seed
 from . import null, structure
 from .choice import choose, judge
 from .monti import ResamplingConsensus

@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import metrics
-from ..generation import generate_ensemble
-from ..graphs import WeightedGraph
-from ..graphs.networks import as_network, is_graph, without_loops
-from ..hypergraph import Hypergraph, as_hypergraph
-from ..methods import consensus
-from ..methods.auto import Auto
-from ..methods.dispatch import with_network
-from ..methods.screening import screen
-from ..support.arrays import Floats
-from ..support.checks import as_counts, check_count
-from ..support.seeds import Seed, as_generator, draw_seed
-from ..support.threads import threads
+from ... import metrics
+from ...generation import generate_ensemble
+from ...graphs import WeightedGraph
+from ...graphs.networks import as_network, is_graph, without_loops
+from ...hypergraph import Hypergraph, as_hypergraph
+from ...methods import consensus
+from ...methods.auto import Auto
+from ...methods.dispatch import with_network
+from ...methods.screening import screen
+from ...support.arrays import Floats
+from ...support.checks import as_counts, check_count
+from ...support.seeds import Seed, as_generator, draw_seed
+from ...support.threads import threads
 from .accuracy import check_measures, named_measures, scored, truth_codes
-from .comparison_grid import Entry, grid
-from .comparison_runs import Run, perform, with_graph
-from .comparison_table import CELL, RUN, Comparison, run_name, run_scores
 from .execution import check_isolation, outcomes
+from .grid import Entry, grid
+from .runs import Run, perform, with_graph
+from .table import CELL, RUN, Comparison, run_name, run_scores
 
 
 def compare(

@@ -1,0 +1,1 @@
+"""`benchmark`: the grid of `compare` on many data sets, with rank tests."""

@@ -1,0 +1,1 @@
+"""`compare`: a grid of methods and partitioners on one ensemble."""

@@ -1,0 +1,1 @@
+"""`select_k`: whether there are clusters, and how many."""
