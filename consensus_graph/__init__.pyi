@@ -3,6 +3,8 @@ from . import metrics as metrics
 from . import plot as plot
 from . import tl as tl
 from .chunked import LazyResult as LazyResult
+from .drawing.tables import GraphTables as GraphTables
+from .drawing.tables import graph_tables as graph_tables
 from .estimators import BaggedClustering as BaggedClustering
 from .estimators import ConsensusClustering as ConsensusClustering
 from .estimators import FuzzyCMeans as FuzzyCMeans
@@ -19,7 +21,6 @@ from .graphs import reliability as reliability
 from .hypergraph import Hyperedge as Hyperedge
 from .hypergraph import Hypergraph as Hypergraph
 from .hypergraph import Partition as Partition
-from .io.export.network import graph_tables as graph_tables
 from .io.hif_reading import read_hif as read_hif
 from .io.networks.reading import read_network as read_network
 from .io.reading import read_features as read_features

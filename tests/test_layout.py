@@ -3,9 +3,12 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from importlib.util import resolve_name
+from itertools import product
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import consensus_graph as cg
@@ -17,7 +20,7 @@ ROWS = [
     {"screening"},
     {"hypergraph"},
     {"graphs", "metrics"},
-    {"partitioners", "hierarchy"},
+    {"partitioners", "hierarchy", "drawing"},
     {"methods", "chunked"},
     {"generation", "datasets"},
     {"estimators", "studies"},
@@ -25,14 +28,19 @@ ROWS = [
     {"tl", "cli", "__main__"},
 ]
 RANK = {place: rank for rank, row in enumerate(ROWS) for place in row}
-# `graph.write` and its kin are thin calls into io, made when they are used.
-SHORTCUTS = {("graphs/base.py", "io"), ("hypergraph/core.py", "io")}
+# `graph.write` and its kin are thin calls into drawing and io, made when they are used.
+SHORTCUTS = set(product(["graphs/base.py", "hypergraph/core.py"], ["drawing", "io"]))
 MODULES = [
     path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"
 ]
 
 
+@cache
 def imported_by(module):
+    return list(imports(module))
+
+
+def imports(module):
     package = ".".join(["consensus_graph", *module.parent.parts])
     for node in ast.walk(ast.parse((PACKAGE / module).read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
@@ -54,6 +62,28 @@ def test_imports_point_upwards():
         and (module.as_posix(), place) not in SHORTCUTS
     ]
     assert wrong == []
+
+
+def import_graph():
+    """An edge from each module to every module that it makes Python load, packages included."""
+    names = {".".join(module.with_suffix("").parts).removesuffix(".__init__"): module for module in MODULES}
+    graph = nx.DiGraph()
+    for name, module in names.items():
+        for imported in imported_by(module):
+            parts = imported.removeprefix("consensus_graph.").split(".")
+            loaded = {".".join(parts[: length + 1]) for length in range(len(parts))} & names.keys()
+            if imported.startswith("consensus_graph."):
+                graph.add_edges_from((name, each) for each in loaded)
+    return graph
+
+
+def test_graphs_are_in_no_import_circle_with_methods_or_partitioners():
+    graph = import_graph()
+    assert graph.has_edge("graphs.base", "io.export.files")
+    for circle in nx.strongly_connected_components(graph):
+        places = {name.split(".")[0] for name in circle}
+        if places & {"graphs", "hypergraph"}:
+            assert not places & {"methods", "partitioners", "chunked"}
 
 
 def test_only_partitioners_import_the_native_backends():

@@ -67,8 +67,8 @@ def communities(
       consensus-graph communities edges.txt -o communities.csv --graph network.graphml
       consensus-graph communities calls.csv --ends caller callee --weight minutes
     """
+    from ..drawing.tables import MAX_EDGES
     from ..io.export import files
-    from ..io.export.network import MAX_EDGES
 
     outputs = {"--output": output, "--ensemble": ensemble_file, "--graph": graph_file}
     check_table_name(output)

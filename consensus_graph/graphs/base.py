@@ -121,15 +121,17 @@ class WeightedGraph(ABC):
 
     def to_networkx(self, **options: Any) -> Any:
         """A `networkx.Graph` whose nodes are the names. The options are those of `graph_tables`."""
-        from ..io.export import network, objects
+        from ..drawing.tables import graph_tables
+        from ..io.export import objects
 
-        return objects.to_networkx(network.graph_tables(self, **options))
+        return objects.to_networkx(graph_tables(self, **options))
 
     def to_igraph(self, **options: Any) -> Any:
         """An `igraph.Graph`. The options are those of `graph_tables`."""
-        from ..io.export import network, objects
+        from ..drawing.tables import graph_tables
+        from ..io.export import objects
 
-        return objects.to_igraph(network.graph_tables(self, **options))
+        return objects.to_igraph(graph_tables(self, **options))
 
     def write(self, path: str | PathLike[str], format: str | None = None, **options: Any) -> None:
         """Write a .graphml, .gexf, .cyjs (Cytoscape), .csv (edge list) or .graph (METIS) file.

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from ..hypergraph import Hypergraph
 from ..hypergraph.coercion import as_names
+from ..support.advice import either
 from ..support.arrays import Floats, Ints
 from ..support.files import FilePath
 from ..support.memory import require_dense, require_memory
@@ -129,7 +130,7 @@ def _partitions(
     elif any(is_named) or attribute != "partition":
         raise ValueError(
             f"Edge {edges.ids[is_named.index(False)]!r} has no attribute {attribute!r}. Give it to every "
-            "edge, or name another with partition=."
+            "edge" + either(", or name another with partition=.", ".")
         )
     else:
         member = _first_fit(pins, edges.weight)

@@ -27,15 +27,6 @@ if TYPE_CHECKING:
 MAX_LEVELS = 7
 
 
-def refuse_lazy_result(result: object) -> None:
-    """Raise for a `LazyResult`, where all samples are needed."""
-    if isinstance(result, Findings) and not hasattr(result, "ensemble"):
-        raise TypeError(
-            "This needs all samples in memory, and a LazyResult keeps them in chunks. Use its tables, such "
-            "as clusters and agreement, or run consensus on labels.compute(), or on some of its rows."
-        )
-
-
 class Findings(ABC):
     """The part of a result that needs no value by sample. A subclass supplies the counts."""
 

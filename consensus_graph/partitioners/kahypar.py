@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..graphs import WeightedGraph
+from ..graphs.integers import as_integers
 from ..hypergraph import indicator
 from ..support.arrays import Ints
 from ..support.checks import check_choice, check_positive, require_module, warn
 from ..support.memory import TooLargeError
 from .base import EdgeBackend
-from .integers import as_integers
 
 # Mt-KaHyPar drops larger hyperedges without a word.
 MAX_PINS_PER_HYPEREDGE = 50_000

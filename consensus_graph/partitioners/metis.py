@@ -10,13 +10,13 @@ import numpy as np
 from ..graphs import WeightedGraph
 from ..graphs.coarsening import coarsened
 from ..graphs.explicit import without_diagonal
+from ..graphs.integers import as_integers
 from ..graphs.refinement import refine
 from ..support.arrays import Ints, totals
 from ..support.checks import check_count, check_positive, require_module
 from ..support.seeds import draw_seed
 from . import native
 from .base import EdgeBackend
-from .integers import as_integers
 from .isolation import isolated
 
 _GROUPS_PER_PART, _LEAST_GROUPS = 24, 256

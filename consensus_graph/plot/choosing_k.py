@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..io.export.colours import channels, cluster_colours
+from ..drawing.colours import channels, cluster_colours
 from ..methods import ConsensusResult
 from ..studies.selection.select_k import KSelection
 from . import tables

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..io.export.colours import cluster_colours
+from ..drawing.colours import cluster_colours
 from ..metrics.formulas import names_distance
 from ..studies.comparison.table import summarise
 from ..support.arrays import Floats

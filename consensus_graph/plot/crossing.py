@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import metrics
-from ..io.export.colours import cluster_colours
+from ..drawing.colours import cluster_colours
 from ..methods import ConsensusResult
 from ..studies.selection.monti import ResamplingConsensus
 from ..support.arrays import ratio

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..io.export.colours import NO_CLUSTER, cluster_colours
+from ..drawing.colours import NO_CLUSTER, cluster_colours
 from ..methods import ConsensusResult
 from ..studies.selection.monti import ResamplingConsensus
 from ..support.arrays import Floats, Ints

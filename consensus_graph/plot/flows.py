@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..io.export.colours import cluster_colours
+from ..drawing.colours import cluster_colours
 from ..methods import ConsensusResult
 from ..support.arrays import Floats, Ints
 from . import tables

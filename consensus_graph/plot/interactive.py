@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..io.export.network import Network
+from ..drawing.tables import GraphTables
 from ..support.checks import require_module
 from .canvas import INK, printable
 
@@ -13,13 +13,13 @@ _HEIGHT = 640
 _MAX_LEGEND = 60
 
 
-def interactive_graph(network: Network) -> str:
+def interactive_graph(tables: GraphTables) -> str:
     """A plotly figure with its script inside, so that it loads nothing."""
     plotly = require_module("plotly.graph_objects", "The report", "plot")
-    nodes = network.nodes
+    nodes = tables.nodes
     points = nodes[["x", "y"]].to_numpy()
     pixels = (_HEIGHT - 60) / (np.ptp(points, axis=0) * [0.65, 1] + 4 * nodes["radius"].max()).max()
-    ends = points[network.edges[["source", "target"]].to_numpy()]
+    ends = points[tables.edges[["source", "target"]].to_numpy()]
     x, y = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
     line = {"width": 0.6, "color": "rgba(107,114,128,0.35)"}
     traces = [plotly.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)]

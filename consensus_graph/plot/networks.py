@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..io.export.network import Network
+from ..drawing.tables import GraphTables
 from ..methods import ConsensusResult
 from ..support.arrays import ratio
 from . import tables
@@ -49,9 +49,9 @@ def communities(result: ConsensusResult, *, ax: Axes | None = None, **options: A
     )
 
 
-def network(tables: Network, *, ax: Axes | None = None) -> Axes:
+def network(tables: GraphTables, *, ax: Axes | None = None) -> Axes:
     """Draw any graph, given its `graph_tables` with ``positions=True``."""
-    if not isinstance(tables, Network) or "x" not in tables.nodes:
+    if not isinstance(tables, GraphTables) or "x" not in tables.nodes:
         raise TypeError("Expected the result of graph_tables(graph, positions=True).")
     nodes, edges = tables.nodes, tables.edges
     if len(nodes) + len(edges) > _MAX_DRAWN:
@@ -100,7 +100,7 @@ def network(tables: Network, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _name(ax: Axes, tables: Network) -> None:
+def _name(ax: Axes, tables: GraphTables) -> None:
     """Name the nodes of a small graph, and the consensus clusters of any other."""
     from matplotlib.patheffects import withStroke
 

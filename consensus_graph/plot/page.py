@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..drawing.colours import cluster_colours
 from ..graphs.agreement import at_rows
 from ..graphs.networks import is_graph
-from ..io.export.colours import cluster_colours
 from ..methods import ConsensusResult
 from ..studies.selection.select_k import KSelection
 from ..support.checks import require_module

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..io.export.colours import cluster_colours
+from ..drawing.colours import cluster_colours
 from ..studies.selection.monti import ResamplingConsensus
 from ..studies.selection.select_k import KSelection
 from . import tables

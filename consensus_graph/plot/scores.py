@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..io.export.colours import cluster_colours
+from ..drawing.colours import cluster_colours
 from ..methods import ConsensusResult
 from . import tables
 from .canvas import ACCENT, FAINT, INK, axes, entitle, plain, points_across, share_of, whole_ticks

@@ -19,6 +19,15 @@ def holds_chunks(labels: Any) -> bool:
     return is_lazy(labels) or hasattr(type(labels), "reduce_blocks")
 
 
+def refuse_lazy_result(result: object) -> None:
+    """Raise for a `LazyResult`, which has levels to `cut` like any result, but no ensemble in memory."""
+    if hasattr(type(result), "cut") and not hasattr(result, "ensemble"):
+        raise TypeError(
+            "This needs all samples in memory, and a LazyResult keeps them in chunks. Use its tables, such "
+            "as clusters and agreement, or run consensus on labels.compute(), or on some of its rows."
+        )
+
+
 def refuse_lazy(data: Any) -> None:
     """Raise for a Dask collection, which NumPy would load whole without a word."""
     if is_lazy(data):

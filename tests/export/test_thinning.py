@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import consensus_graph as cg
-from consensus_graph.io.export import layout, thinning
+from consensus_graph.drawing import layout
+from consensus_graph.graphs import thinning
 from tests.export.samples import noisy
 
 BUILDS = [

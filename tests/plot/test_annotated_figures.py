@@ -12,7 +12,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import consensus_graph as cg
-from consensus_graph.io.export.colours import cluster_colours
+from consensus_graph.drawing.colours import cluster_colours
 from tests.export.samples import HOSTILE, hostile, named, noisy
 
 

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...drawing.annotation import ResultLike
+from ...drawing.tables import MAX_EDGES, GraphTables, graph_tables, node_table
 from ...graphs import WeightedGraph, bipartite_graph, clique_graph
+from ...graphs.thinning import CLUSTER_LEVEL
 from ...hypergraph import Hypergraph
-from ...methods import ConsensusResult
+from ...support.advice import either, option
 from ...support.checks import check_choice, check_limit
 from ...support.files import FilePath, atomic_write, check_writable
 from ...support.memory import TooLargeError
@@ -19,7 +22,6 @@ from ..writing import write_table
 from . import solvers, viewers
 from .hif import hif
 from .label_table import write_label_table
-from .network import MAX_EDGES, Network, graph_tables, node_table
 from .text import as_texts
 
 GRAPH_FORMATS = {
@@ -43,14 +45,14 @@ def write_graph(graph: WeightedGraph, path: FilePath, format: str | None = None,
     """See `WeightedGraph.write`."""
     format = format_of(path, format, GRAPH_FORMATS)
     check_writable(path)
-    network = graph_tables(graph, **{"positions": format in _VIEWERS, **options})
+    tables = graph_tables(graph, **{"positions": format in _VIEWERS, **options})
     if format in _VIEWERS:
-        _write_text(path, _VIEWERS[format](network))
+        _write_text(path, _VIEWERS[format](tables))
     elif format == "metis":
-        nodes = network.nodes.set_axis(network.nodes.index + 1)
-        _with_node_table(path, nodes, partial(_write_text, path, solvers.metis(network)))
+        nodes = tables.nodes.set_axis(tables.nodes.index + 1)
+        _with_node_table(path, nodes, partial(_write_text, path, solvers.metis(tables)))
     else:
-        _write_edge_list(path, network)
+        _write_edge_list(path, tables)
 
 
 def write_hypergraph(
@@ -58,7 +60,7 @@ def write_hypergraph(
     path: FilePath,
     format: str | None = None,
     *,
-    result: ConsensusResult | None = None,
+    result: ResultLike | None = None,
     atoms: bool = False,
     max_edges: float = MAX_EDGES,
 ) -> None:
@@ -89,7 +91,8 @@ def format_of(path: FilePath, format: str | None, formats: dict[str, tuple[str, 
         return format
     name = os.fspath(path).lower()
     if formats is GRAPH_FORMATS and name.endswith(HYPERGRAPH_ONLY):
-        raise ValueError(f"{path} is the name of a hypergraph file. Write the Hypergraph, not a graph.")
+        way_out = either("Write the Hypergraph, not a graph.", "Choose another ending.")
+        raise ValueError(f"{path} is the name of a hypergraph file. " + way_out)
     for format, suffixes in formats.items():
         if name.endswith(suffixes):
             return format
@@ -105,7 +108,9 @@ def node_table_path(path: FilePath) -> Path:
 def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
     check_limit("max_edges", limit)
     if ensemble.memberships is not None and atoms:
-        raise ValueError("Samples with soft memberships differ within an atom. Leave atoms=True out.")
+        raise ValueError(
+            "Samples with soft memberships differ within an atom. Leave " + option("atoms", True) + " out."
+        )
     merged = ensemble.all_atoms
     by_cluster = merged.incidence.column_lengths if atoms else merged.hyperedge_count
     count = np.bincount(merged.member_of_hyperedge, by_cluster, merged.n_members)[merged.of_partition].sum()
@@ -114,17 +119,22 @@ def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
     if count > limit:
         raise TooLargeError(
             f"The hypergraph has {count:,.0f} incidences, and the limit for an export is {limit:,.0f}. "
-            "Merge identical samples (atoms=True), write the label table (.csv), export the cluster level "
-            "(cluster_graph), or raise the limit (max_edges=)."
+            "Merge identical samples ("
+            + option("atoms", True)
+            + "), write the label table (.csv), "
+            + CLUSTER_LEVEL
+            + ", or raise the limit ("
+            + option("max_edges")
+            + ")."
         )
 
 
-def _write_edge_list(path: FilePath, network: Network) -> None:
-    names = as_texts(network.nodes["name"])
+def _write_edge_list(path: FilePath, tables: GraphTables) -> None:
+    names = as_texts(tables.nodes["name"])
     ids = pd.Index(names if names.is_unique and names.all() and not names.hasnans else names.index)
-    ends = {end: pd.Categorical.from_codes(network.edges[end], ids) for end in ("source", "target")}
-    edges = network.edges.assign(**ends)
-    _with_node_table(path, network.nodes.set_axis(ids), partial(write_table, edges, path, index=None))
+    ends = {end: pd.Categorical.from_codes(tables.edges[end], ids) for end in ("source", "target")}
+    edges = tables.edges.assign(**ends)
+    _with_node_table(path, tables.nodes.set_axis(ids), partial(write_table, edges, path, index=None))
 
 
 def _with_node_table(path: FilePath, nodes: pd.DataFrame, write: Callable[[], None]) -> None:

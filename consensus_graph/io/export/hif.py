@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...drawing.annotation import ResultLike, by_sample, homes
+from ...drawing.colours import cluster_colours
 from ...hypergraph import Hypergraph, indicator
-from ...methods import ConsensusResult
 from ...support.arrays import Ints, totals
-from .annotation import by_sample, homes
-from .colours import cluster_colours
 from .text import Field, as_json, json_fields, records
 
 
-def hif(ensemble: Hypergraph, result: ConsensusResult | None, atoms: bool) -> Iterator[str]:
+def hif(ensemble: Hypergraph, result: ResultLike | None, atoms: bool) -> Iterator[str]:
     """Samples are nodes and clusters are edges. Soft memberships are the weights of incidences."""
     incidence, edges = _clusters(ensemble)
     names = ensemble.sample_names.to_flat_index()

@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+from ...drawing.tables import GraphTables, without_drawn_size
 from ...support.checks import require_module
-from .network import Network, without_drawn_size
 from .text import as_texts
 
 
-def to_networkx(network: Network) -> Any:
+def to_networkx(tables: GraphTables) -> Any:
     """A `networkx.Graph` whose nodes are the names, or the positions if names repeat."""
-    nodes, edges = without_drawn_size(network.nodes), network.edges
+    nodes, edges = without_drawn_size(tables.nodes), tables.edges
     names = nodes["name"]
     keys = (names if names.is_unique and names.notna().all() else nodes.index).to_numpy(object)
     graph = require_module("networkx", "to_networkx").Graph()
@@ -21,11 +21,11 @@ def to_networkx(network: Network) -> Any:
     return graph
 
 
-def to_igraph(network: Network) -> Any:
+def to_igraph(tables: GraphTables) -> Any:
     """An `igraph.Graph`. Names are text, since igraph takes a number for a position."""
     nodes, edges = (
-        without_drawn_size(network.nodes).assign(name=as_texts(network.nodes["name"])),
-        network.edges,
+        without_drawn_size(tables.nodes).assign(name=as_texts(tables.nodes["name"])),
+        tables.edges,
     )
     return require_module("igraph", "to_igraph").Graph(
         len(nodes),

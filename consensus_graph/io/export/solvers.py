@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from ...drawing.tables import GraphTables
 from ...graphs import WeightedGraph
-from ...partitioners.integers import as_integers
+from ...graphs.integers import as_integers
 from ...support.arrays import Floats, Ints
-from .network import Network
 from .text import integer_lines
 
 # The programs add weights up in 32 bits, and multiply the sum by small factors.
 _MAX_TOTAL = 2**27
 
 
-def metis(network: Network) -> Iterator[str]:
+def metis(tables: GraphTables) -> Iterator[str]:
     """A line per vertex: its weight, then each neighbour and the weight of that edge."""
-    edges, size = network.edges, len(network.nodes)
+    edges, size = tables.edges, len(tables.nodes)
     parts = whole_weights(edges["weight"].to_numpy()), (edges["source"], edges["target"])
     upper = sparse.csr_array(parts, shape=(size, size))
     adjacency = upper + upper.T
     yield f"{size} {len(edges)} 011\n"
     pairs = np.column_stack([adjacency.indices + 1, adjacency.data]).ravel()
-    yield from integer_lines(2 * adjacency.indptr, pairs, whole_weights(network.vertex_weight))
+    yield from integer_lines(2 * adjacency.indptr, pairs, whole_weights(tables.vertex_weight))
 
 
 def hmetis(graph: WeightedGraph) -> Iterator[str]:

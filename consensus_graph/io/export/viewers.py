@@ -6,17 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from .colours import channels
-from .network import Network, without_drawn_size
+from ...drawing.colours import channels
+from ...drawing.tables import GraphTables, without_drawn_size
 from .text import Field, as_json, as_xml, json_fields, records, with_text_names
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _LOOKS = ("color", "x", "y", "radius")
 
 
-def graphml(network: Network) -> Iterator[str]:
+def graphml(tables: GraphTables) -> Iterator[str]:
     """GraphML, with the attributes `label`, `r`, `g` and `b` that Gephi draws by."""
-    nodes, edges = with_text_names(without_drawn_size(network.nodes)), network.edges
+    nodes, edges = with_text_names(without_drawn_size(tables.nodes)), tables.edges
     nodes = nodes.assign(label=nodes["name"], **(channels(nodes["color"]) if "color" in nodes else {}))
     yield _DECLARATION + '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for owner, table in (("node", nodes), ("edge", edges.iloc[:, 2:])):
@@ -34,9 +34,9 @@ def graphml(network: Network) -> Iterator[str]:
     yield "</graph>\n</graphml>\n"
 
 
-def gexf(network: Network) -> Iterator[str]:
+def gexf(tables: GraphTables) -> Iterator[str]:
     """GEXF 1.2, with colours, positions and radii in its `viz` elements."""
-    nodes, edges = with_text_names(without_drawn_size(network.nodes)), network.edges
+    nodes, edges = with_text_names(without_drawn_size(tables.nodes)), tables.edges
     attributes = {"node": nodes.drop(columns=list(_LOOKS), errors="ignore"), "edge": edges.iloc[:, 3:]}
     yield _DECLARATION + (
         '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" '
@@ -68,9 +68,9 @@ def gexf(network: Network) -> Iterator[str]:
     yield "</edges>\n</graph>\n</gexf>\n"
 
 
-def cytoscape(network: Network) -> Iterator[str]:
+def cytoscape(tables: GraphTables) -> Iterator[str]:
     """Cytoscape JSON, with a style sheet that Cytoscape.js applies."""
-    nodes, edges = with_text_names(network.nodes), network.edges
+    nodes, edges = with_text_names(tables.nodes), tables.edges
     data = nodes.columns.difference(["x", "y"], sort=False)
     style = {"label": "data(name)", "min-zoomed-font-size": 12}
     # networkx reads a node's key from `value`.

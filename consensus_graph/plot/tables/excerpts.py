@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...drawing.colours import cluster_colours
+from ...drawing.tables import GraphTables, graph_tables
 from ...graphs import WeightedGraph, bipartite_graph, cluster_graph
 from ...hypergraph import Hypergraph
-from ...io.export.colours import cluster_colours
-from ...io.export.network import Network, graph_tables
 from ...methods import ConsensusResult
 from ...support.arrays import Ints
 from ...support.checks import check_count
@@ -19,7 +19,7 @@ _MAX_COMMUNITIES = 30
 _FAINTEST = 0.05
 
 
-def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: int = 1500) -> Network:
+def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: int = 1500) -> GraphTables:
     """The nodes and edges of `cluster_graph`, with each cluster's strongest `neighbours`.
 
     Past `max_clusters` or 50 partitions, evenly spaced partitions stand for all. If even two have
@@ -35,7 +35,7 @@ def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: in
     return graph_tables(graph, result=result, neighbours=neighbours, positions=True)
 
 
-def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters: int = 400) -> Network:
+def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters: int = 400) -> GraphTables:
     """The nodes and edges of `bipartite_graph`, for at most `max_samples` samples and 20 partitions.
 
     The samples are drawn from every consensus cluster, and the clusters are chosen as in
@@ -54,7 +54,7 @@ def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters:
     return replace(network, nodes=nodes.assign(color=cluster_colours(nodes["consensus"])))
 
 
-def communities(result: ConsensusResult, *, max_nodes: int = 3000) -> Network:
+def communities(result: ConsensusResult, *, max_nodes: int = 3000) -> GraphTables:
     """The nodes and edges of the result's network, laid out by the members' agreement.
 
     Past `max_nodes`, it is the best-connected nodes of the 30 largest communities. Past 100,000

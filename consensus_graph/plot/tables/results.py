@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...methods import ConsensusResult
-from ...methods.findings import Findings, refuse_lazy_result
+from ...methods.findings import Findings
 from ...support.arrays import by_group
 from ...support.checks import as_counts
+from ...support.lazy import refuse_lazy_result
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 _FLOW_PANELS = 4

@@ -9,20 +9,23 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list
 
-from ...graphs import FactoredGraph, WeightedGraph
-from ...graphs.coarsening import similar_groups
-from ...hypergraph import Incidence
-from ...hypergraph.kernels import Rows
-from ...partitioners import Linkage
-from ...support.arrays import Floats, Ints
-from ...support.jit import kernel
-from ...support.memory import TooLargeError
-from ...support.threads import over_blocks
+from ..hypergraph import Incidence
+from ..hypergraph.kernels import Rows
+from ..support.advice import either, option
+from ..support.arrays import Floats, Ints
+from ..support.jit import kernel
+from ..support.memory import TooLargeError
+from ..support.threads import over_blocks
+from .agglomeration import agglomerate
+from .base import WeightedGraph
+from .coarsening import similar_groups
+from .factored import FactoredGraph
 
 # A step is one cluster that two samples share. A core makes some 500 million in a second.
 MAX_SEARCH_STEPS = 1e10
 _REACH = 100, 1000
 _ROUNDING = 1e-9
+CLUSTER_LEVEL = "export the cluster level (" + either("cluster_graph", "--graph cluster") + ")"
 
 
 def per_pair(edges: sparse.coo_array, graph: WeightedGraph) -> sparse.coo_array:
@@ -95,15 +98,21 @@ def _narrowed_search(graph: FactoredGraph, neighbours: int | None, steps: float)
     if neighbours is None:
         raise TooLargeError(
             f"Testing every pair against the threshold takes {steps:.1e} steps, and the limit is "
-            f"{MAX_SEARCH_STEPS:.0e}. Add neighbours=10, or export the cluster level (cluster_graph)."
+            f"{MAX_SEARCH_STEPS:.0e}. Add " + option("neighbours", 10) + ", or " + CLUSTER_LEVEL + "."
         )
     incidence = graph.incidence
     reach = max(int(np.clip(MAX_SEARCH_STEPS / 4 / incidence.n_entries, *_REACH)), neighbours)
     groups = similar_groups(graph, int(np.clip(graph.n_rows / reach, 2, 1000)), np.random.default_rng(0))
-    rank = np.argsort(leaves_list(Linkage().tree(graph.merge_rows(groups)))) if groups.any() else groups
+    rank = _place_in_tree(graph.merge_rows(groups)) if groups.any() else groups
     # Rows with the same clusters have the same strength, so this also puts them side by side.
     strength = incidence.dot(graph.weight * graph.volume)
     return np.lexsort((strength, rank[groups])), reach
+
+
+def _place_in_tree(graph: WeightedGraph) -> Ints:
+    """Each vertex's place among the leaves of average linkage."""
+    merges = agglomerate(graph.to_sparse(), graph.vertex_weight)
+    return np.argsort(leaves_list(merges.to_scipy(np.arange(graph.n_vertices - 1.0))))
 
 
 @kernel

@@ -1,24 +1,37 @@
 """Carry a consensus from the samples to the vertices of any graph of them."""
 
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ...graphs import WeightedGraph
-from ...graphs.base import strongest_group
-from ...hypergraph import Hypergraph
-from ...methods import ConsensusResult
-from ...methods.findings import refuse_lazy_result
-from ...support.arrays import Floats, Ints, ratio
-from ...support.lazy import refuse_lazy
+from ..graphs import WeightedGraph
+from ..graphs.base import strongest_group
+from ..hypergraph import Hypergraph
+from ..support.arrays import Floats, Ints, ratio
+from ..support.lazy import refuse_lazy, refuse_lazy_result
 
 
-def consensus_columns(graph: WeightedGraph, result: Any) -> dict[str, np.ndarray]:
+@runtime_checkable
+class ResultLike(Protocol):
+    """What exports need of a `ConsensusResult`."""
+
+    @property
+    def ensemble(self) -> Hypergraph: ...
+
+    @property
+    def labels(self) -> Ints: ...
+
+    @property
+    def confidence(self) -> Floats: ...
+
+
+def consensus_columns(graph: WeightedGraph, result: ResultLike | ArrayLike) -> dict[str, np.ndarray]:
     """The `consensus` of each vertex and, where it is known, the `confidence`."""
     origin = graph.origin
     n_samples = graph.n_vertices if origin is None else origin.ensemble.n_samples
-    if not isinstance(result, ConsensusResult):
+    if not isinstance(result, ResultLike):
         labels = _plain_labels(result, graph.n_vertices, n_samples)
         if len(labels) == graph.n_vertices:
             return {"consensus": labels}
@@ -41,10 +54,10 @@ def consensus_columns(graph: WeightedGraph, result: Any) -> dict[str, np.ndarray
     return dict(zip(("consensus", "confidence"), map(np.concatenate, zip(*parts, strict=True)), strict=True))
 
 
-def by_sample(result: ConsensusResult, ensemble: Hypergraph) -> tuple[Ints, Floats]:
+def by_sample(result: ResultLike, ensemble: Hypergraph) -> tuple[Ints, Floats]:
     """The result's labels and confidence, once it is known to be about the ensemble's samples."""
     refuse_lazy_result(result)
-    if not isinstance(result, ConsensusResult):
+    if not isinstance(result, ResultLike):
         raise TypeError(f"result must be what consensus returns, not {type(result).__name__}.")
     if not result.ensemble.sample_names.equals(ensemble.sample_names):
         raise ValueError(
@@ -61,7 +74,7 @@ def homes(overlap: sparse.csr_array) -> tuple[Ints, Floats]:
     return np.where(total > 0, strongest_group(overlap), -1), share.round(12)
 
 
-def _plain_labels(labels: Any, n_vertices: int, n_samples: int) -> Ints:
+def _plain_labels(labels: ArrayLike, n_vertices: int, n_samples: int) -> Ints:
     refuse_lazy(labels)
     refuse_lazy_result(labels)
     values = np.asarray(labels)

@@ -10,25 +10,25 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ...graphs import WeightedGraph
-from ...graphs.agreement import AgreementGraph
-from ...methods import ConsensusResult
-from ...support.arrays import Floats
-from ...support.checks import check_count, check_limit, check_positive
-from ...support.lazy import refuse_lazy
-from ...support.memory import TooLargeError
-from ...support.seeds import Seed, as_generator
-from ...support.threads import threads
-from .annotation import consensus_columns
+from ..graphs import WeightedGraph
+from ..graphs.agreement import AgreementGraph
+from ..graphs.thinning import CLUSTER_LEVEL, per_pair, strongest_edges
+from ..support.advice import option
+from ..support.arrays import Floats
+from ..support.checks import check_count, check_limit, check_positive
+from ..support.lazy import refuse_lazy
+from ..support.memory import TooLargeError
+from ..support.seeds import Seed, as_generator
+from ..support.threads import threads
+from .annotation import ResultLike, consensus_columns
 from .colours import cluster_colours
 from .layout import layout, radii
-from .thinning import per_pair, strongest_edges
 
 MAX_EDGES = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class GraphTables:
     """What `graph_tables` returns.
 
     Attributes
@@ -52,7 +52,7 @@ class Network:
 def graph_tables(
     graph: WeightedGraph,
     *,
-    result: ConsensusResult | ArrayLike | None = None,
+    result: ResultLike | ArrayLike | None = None,
     atoms: bool = False,
     neighbours: int | None = None,
     threshold: float | None = None,
@@ -61,7 +61,7 @@ def graph_tables(
     max_edges: float = MAX_EDGES,
     random_state: Seed = 0,
     n_jobs: int | None = -1,
-) -> Network:
+) -> GraphTables:
     """Describe a graph's nodes and edges. `write`, `to_networkx` and `to_igraph` take the same options.
 
     Parameters
@@ -116,7 +116,7 @@ def graph_tables(
         table["similarity"] = per_pair(edges, shown).data
     if isinstance(shown, AgreementGraph) and edges.nnz:
         table.insert(2, "network_weight", shown.network[edges.row, edges.col])
-    return Network(nodes, table, shown.vertex_weight)
+    return GraphTables(nodes, table, shown.vertex_weight)
 
 
 def node_table(graph: WeightedGraph, shown: WeightedGraph, result: Any, colours: bool = True) -> pd.DataFrame:
@@ -153,9 +153,17 @@ def _edges(
             edges.eliminate_zeros()
         return edges.tocsr().tocoo()
     raise TooLargeError(
-        f"The graph has more than {limit:,.0f} edges, the limit for an export. Merge identical samples "
-        "(atoms=True), keep each node's strongest edges (neighbours=5) or those from a weight up "
-        "(threshold=0.8), export the cluster level (cluster_graph), or raise the limit (max_edges=)."
+        f"The graph has more than {limit:,.0f} edges, the limit for an export. Merge identical samples ("
+        + option("atoms", True)
+        + "), keep each node's strongest edges ("
+        + option("neighbours", 5)
+        + ") or those from a weight up ("
+        + option("threshold", 0.8)
+        + "), "
+        + CLUSTER_LEVEL
+        + ", or raise the limit ("
+        + option("max_edges")
+        + ")."
     )
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from ...graphs import FactoredGraph, IncidenceGraph, WeightedGraph
-from ...graphs.coarsening import similar_groups
-from ...support.arrays import Floats, Ints, ratio
-from ...support.jit import kernel
-from .thinning import per_pair
+from ..graphs import FactoredGraph, IncidenceGraph, WeightedGraph
+from ..graphs.coarsening import similar_groups
+from ..graphs.thinning import per_pair
+from ..support.arrays import Floats, Ints, ratio
+from ..support.jit import kernel
 
 _RADIUS = 12.0
 _SPACING = 70.0
