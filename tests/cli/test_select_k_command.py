@@ -64,7 +64,7 @@ def test_it_says_when_the_candidates_may_end_too_soon():
         ("--table a.csv -o a.csv", 2, "name the same file"),
         ("--table features.csv", 1, "features.csv"),
         ("--report k.pdf", 1, ".html"),
-        ("--nulls 1", 1, "--nulls must be"),
+        ("--nulls 1", 1, "is too few"),
         ("-k 1", 2, "2-8"),
     ],
 )

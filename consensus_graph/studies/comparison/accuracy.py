@@ -7,6 +7,7 @@ from ...hypergraph import Hypergraph
 from ...metrics import Measure, against
 from ...metrics.ensembles import codes_for
 from ...metrics.formulas import as_measure
+from ...support.advice import either
 from ...support.arrays import Ints
 from ...support.checks import as_list
 from .runs import Outcome
@@ -28,7 +29,10 @@ def named_measures(measures: Any) -> dict[str, Measure]:
         if name in (*named, *DRAW, *RUN, *SCORES, *NOTES):
             raise ValueError(
                 f"The table would have two columns called {name!r}. "
-                "Give the measures names of their own, as in measures={'mine': function}."
+                + either(
+                    "Give the measures names of their own, as in measures={'mine': function}.",
+                    "Name each measure once.",
+                )
             )
         named[name] = as_measure(measure)
     return named

@@ -18,6 +18,7 @@ from ...methods import consensus
 from ...methods.auto import Auto
 from ...methods.dispatch import with_network
 from ...methods.screening import screen
+from ...support.advice import option
 from ...support.arrays import Floats
 from ...support.checks import as_counts, check_count
 from ...support.seeds import Seed, as_generator, draw_seed
@@ -93,7 +94,9 @@ def compare(
     """
     source = as_network(ensemble) if is_graph(ensemble) else None
     if source is not None and network is not None:
-        raise ValueError("The network is given twice. Pass labels first, or leave out network=.")
+        raise ValueError(
+            "The network is given twice. Pass labels first, or leave out " + option("network") + "."
+        )
     has_network = source is not None or network is not None
     entries, seeds = grid(methods, partitioners, has_network), _seeds(n_seeds, random_state)
     ks = None if n_clusters is None else as_counts(n_clusters)

@@ -14,6 +14,7 @@ from ...generation.hierarchical import cut_tree
 from ...generation.members import Member, MemberError
 from ...generation.pairs import steps_of
 from ...generation.plan import Plan
+from ...support.advice import option
 from ...support.arrays import Floats, ratio
 from ...support.blas import one_blas_thread
 from ...support.checks import as_list
@@ -42,7 +43,8 @@ class Resampling:
         check_enough_rows(features, most_clusters)
         if (n_rows := self.plan.sampling.n_rows(features.shape[0])) < most_clusters:
             raise ValueError(
-                f"n_clusters={most_clusters} is more than the {n_rows} rows of a subsample. Ask for fewer."
+                option("n_clusters", most_clusters)
+                + f" is more than the {n_rows} rows of a subsample. Ask for fewer."
             )
         for base in self._bases:
             if "n_clusters" not in base.parameters:
@@ -62,7 +64,11 @@ class Resampling:
             raise ValueError(
                 "The null can be fitted to features or to a dense matrix of distances. Other values between "
                 "samples do not say what data without clusters would look like. Pass the features, or "
-                "distances and a base with metric='precomputed', or n_null=0 to choose k without a test."
+                "distances and a base with "
+                + option("metric", "precomputed")
+                + ", or "
+                + option("n_null", 0)
+                + " to choose k without a test."
             )
         return replace(self, on_distances=on_distances)
 

@@ -13,6 +13,7 @@ from ...generation.pairs import coordinates
 from ...generation.plan import Plan
 from ...generation.views import Sampling
 from ...hypergraph import Hypergraph
+from ...support.advice import either, option
 from ...support.arrays import Ints, ratio
 from ...support.blas import one_blas_thread
 from ...support.checks import as_counts, check_count, check_limit
@@ -23,6 +24,7 @@ from .monti import ResamplingConsensus
 from .resampling import Resampling
 
 _LEAST_ALPHA = 1e-4
+_FEWEST_NULLS = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -198,13 +200,22 @@ def _check_request(
     n_clusters: Any, n_resamples: int, n_null: int, alpha: float, max_pairs: float
 ) -> list[int]:
     check_count("n_resamples", n_resamples, 2)
-    if n_null != 0:
-        check_count("n_null", n_null, 3)
+    check_count("n_null", n_null, 0)
+    if 0 < n_null < _FEWEST_NULLS:
+        raise ValueError(
+            option("n_null", n_null) + f" is too few. Pass at least {_FEWEST_NULLS}, or 0 for no test."
+        )
     if not _LEAST_ALPHA <= alpha < 1:
-        raise ValueError(f"alpha must lie between 0 and 1, and be at least {_LEAST_ALPHA}, not {alpha!r}.")
+        raise ValueError(
+            option("alpha", alpha) + f" must lie between 0 and 1, and be at least {_LEAST_ALPHA}."
+        )
     check_limit("max_pairs", max_pairs)
     if not (counts := sorted(set(as_counts(n_clusters)) - {1})):
-        raise ValueError(f"n_clusters={n_clusters!r} has no candidate above 1. Pass, say, range(2, 9).")
+        raise ValueError(
+            option("n_clusters", n_clusters)
+            + " has no candidate above 1. Pass, say, "
+            + either("range(2, 9).", "2-8.")
+        )
     return counts
 
 
