@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from ...screening.layouts import long_columns
 from ...screening.names import names_algorithm, names_sample, words
 from ...screening.view import View
+from ...support.advice import either, option
 from ..cells import Column, Sheet, is_number, listed, shape_of
 from ..ids import first_row_number, is_row_number
 from .found import NetworkOptions
@@ -31,8 +32,10 @@ def choose_ends(sheet: Sheet, options: NetworkOptions) -> tuple[int, int]:
     if fault := _other_table(sheet, first, second, rest):
         first, second = max(combinations([first, second, *rest[:_FEW]], 2), key=partial(_n_shared, sheet))
         raise ValueError(
-            f"{fault} If each {sheet.unit} is an edge, name the columns of its two nodes, as in "
-            f"ends={(sheet.names[first], sheet.names[second])!r}."
+            fault
+            + f" If each {sheet.unit} is an edge, name the columns of its two nodes, as in "
+            + option("ends", (sheet.names[first], sheet.names[second]))
+            + "."
         )
     return first, second
 
@@ -56,7 +59,7 @@ def choose_weight(sheet: Sheet, ends: tuple[int, int], options: NetworkOptions) 
             return numeric[0]
     raise ValueError(
         f"Column {name!r} {doubt} weights, which are larger the closer two nodes are. Name the weights, "
-        f"as in weight={name!r}, or pass weight=False for none."
+        "as in " + option("weight", name) + ", or pass " + option("weight", False) + " for none."
     )
 
 
@@ -96,9 +99,9 @@ def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str 
     """Say why the first two columns, which no header calls nodes, are likely to be something else."""
     source, target, n_rows = sheet.columns[first], sheet.columns[second], len(sheet.lines)
     if _is_matrix(sheet, first):
-        return (
-            "It looks like an adjacency matrix. Load it as an array or a data frame, and pass that to "
-            "WeightedGraph.from_adjacency."
+        return "It looks like an adjacency matrix. " + either(
+            "Load it as an array or a data frame, and pass that to WeightedGraph.from_adjacency.",
+            "Save it as an edge list, with a row for each edge.",
         )
     has_ids = source.head.variety == 1 and source.variety == 1
     pairs = set(zip(source.head.texts(), target.head.texts(), strict=True))

@@ -6,11 +6,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...graphs.networks import from_edges
+from ...support.advice import option
 from ...support.arrays import Floats, Ints
 from ..cells import HEAD_ROWS, Column, Sheet, as_label, listed, stacked
 from ..values import NotNumbersError, to_numbers
 from .columns import choose_ends, choose_weight
-from .found import Found, NetworkOptions, refuse_options
+from .found import WITHOUT_WEIGHTS, Found, NetworkOptions, refuse_options
 from .headings import is_plain_header
 from .lines import is_two_sided, refuse
 
@@ -85,18 +86,17 @@ def _refuse_other_lines(
     if not is_stray.any() and 0 < 10 * pc.sum(is_text, min_count=0).as_py() < len(names):
         is_stray |= among(is_text).all(axis=1) & (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1)
     if is_stray.any():
-        fault = f"looks like a header or a note. Delete it, or pass ends={(*headings,)!r} if it is an edge"
-        refuse(sheet, int(np.argmax(is_stray)), fault)
+        way_out = "Delete it, or pass " + option("ends", (*headings,)) + " if it is an edge"
+        refuse(sheet, int(np.argmax(is_stray)), "looks like a header or a note. " + way_out)
 
 
 def _weights(sheet: Sheet, position: int, decimal: str | None) -> Floats:
-    way_out = "Mend it, or pass weight=False to read the network without weights"
     try:
         weight = to_numbers(sheet, position, decimal, None)
     except NotNumbersError as error:
-        refuse(sheet, error.row, f"has a weight that is not a number. {way_out}")
+        refuse(sheet, error.row, "has a weight that is not a number. " + WITHOUT_WEIGHTS)
     if not (is_valid := np.isfinite(weight) & (weight >= 0)).all():
         row = int(np.argmin(is_valid))
         fault = "no" if np.isnan(weight[row]) else "a negative" if weight[row] < 0 else "an infinite"
-        refuse(sheet, row, f"has {fault} weight. {way_out}")
+        refuse(sheet, row, f"has {fault} weight. " + WITHOUT_WEIGHTS)
     return weight

@@ -6,6 +6,9 @@ from typing import Literal, TypedDict
 import pandas as pd
 
 from ...graphs import WeightedGraph
+from ...support.advice import option
+
+WITHOUT_WEIGHTS = "Mend it, or pass " + option("weight", False) + " to read the network without weights"
 
 
 class NetworkOptions(TypedDict, total=False):
@@ -43,10 +46,12 @@ def check_options(options: NetworkOptions) -> None:
     if ends is None:
         return
     if not isinstance(ends, tuple | list) or [*map(type, ends)] != [str, str] or len({*ends, weight}) < 3:
-        raise ValueError(f"ends= takes the names of two columns, neither of them the weights, not {ends!r}.")
+        raise ValueError(
+            option("ends") + f" takes the names of two columns, neither of them the weights, not {ends!r}."
+        )
 
 
 def refuse_options(options: NetworkOptions, names: list[str], subject: str) -> None:
     """Refuse those of the named options that were given."""
     if given := [name for name in names if options.get(name) is not None]:
-        raise ValueError(f"{given[0]}= has no effect on {subject}. Leave it out.")
+        raise ValueError(option(given[0]) + f" has no effect on {subject}. Leave it out.")

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...support.advice import option
 from ..cells import HEAD_ROWS, Column, Sheet, is_number, is_word
 from ..delimited import read_rows
 from ..rows import Rows
@@ -20,6 +21,7 @@ _COMMENT = rb"(?m)^[ \t]*[#%](?:[#%\t ][^\r\n]*|\r?$)"
 _ATTRIBUTES = re.compile(rb"[\s,;|]\{('.*)?\}\s*$")
 _KONECT = re.compile(rb"% *(sym|asym|bip) ")
 _HEAD_BYTES = 2**16
+_NAME_THE_SEPARATOR = "name the separator with " + option("delimiter")
 
 
 def split_text(text: bytes, delimiter: str | None, *, comments: bool = True) -> tuple[Rows, list[str]]:
@@ -71,7 +73,7 @@ def under_header(sheet: Sheet, odd: dict[int, int], options: NetworkOptions) -> 
     """Set the header and any titles above it apart. Without one, columns are named by position."""
     width, stated = len(sheet.columns), options.get("header")
     if width < 2:
-        refuse(sheet, 0, "is no edge: it needs two nodes. If it has them, name the separator with delimiter=")
+        refuse(sheet, 0, "is no edge: it needs two nodes. If it has them, " + _NAME_THE_SEPARATOR)
     head = [row_of(sheet, at) for at in range(min(len(sheet.lines), HEAD_ROWS // 4))]
     full = (at for at, row in enumerate(head) if sheet.lines[at] not in odd and sum(map(bool, row)) > 1)
     start = next(full, 0)
@@ -89,13 +91,14 @@ def under_header(sheet: Sheet, odd: dict[int, int], options: NetworkOptions) -> 
     if stated and start and not all(is_word(cell) for cell in top if cell):
         top, body, start = sheet.names, _taken(sheet, np.arange(1, len(sheet.lines))), 0
     if header is None:
-        refuse(sheet, start, "could be a header or an edge. Say which with header=True or header=False")
+        choices = option("header", True) + " or " + option("header", False)
+        refuse(sheet, start, "could be a header or an edge. Say which with " + choices)
     if faulty := [line for line in odd if not header or line > sheet.lines[start]]:
         refuse(
             sheet,
             int(np.searchsorted(sheet.lines, faulty[0])),
-            f"has {odd[faulty[0]]} cell(s), where most lines have {width}. Mend it, or name the separator "
-            "with delimiter=",
+            f"has {odd[faulty[0]]} cell(s), where most lines have {width}. Mend it, or "
+            + _NAME_THE_SEPARATOR,
         )
     if not header:
         names = _commented_header(sheet)
@@ -113,7 +116,8 @@ def refuse(sheet: Sheet, row: int, fault: str) -> NoReturn:
     """Raise an error that gives a row's place and its text."""
     line = sheet.lines[row]
     text = sheet.text.splitlines()[line - 1].decode() if sheet.text else ", ".join(row_of(sheet, row))
-    raise ValueError(f"{sheet.unit.capitalize()} {line} ({text[:80] + '…' * (len(text) > 80)!r}) {fault}.")
+    excerpt = text[:80] + "…" * (len(text) > 80)
+    raise ValueError(f"{sheet.unit.capitalize()} {line} ({excerpt!r}) " + fault + ".")
 
 
 def _taken(sheet: Sheet, rows: np.ndarray) -> Sheet:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ...graphs.networks import from_edges
 from ..cells import as_text, listed
-from .found import Found, NetworkOptions
+from .found import WITHOUT_WEIGHTS, Found, NetworkOptions
 
 
 def read_graphml(data: bytes, options: NetworkOptions) -> Found:
@@ -84,8 +84,7 @@ def _found(
             at = np.argmin(is_valid)
             raise ValueError(
                 f"The edge between {names[source[at]]!r} and {names[target[at]]!r} has the weight "
-                f"{as_text(given[at])!r}, which is negative or no finite number. Mend it, or pass "
-                "weight=False to read the network without weights."
+                f"{as_text(given[at])!r}, which is negative or no finite number. " + WITHOUT_WEIGHTS + "."
             )
     layout = [f"names from {key!r}", f"weights from {chosen!r}" if chosen else "unweighted"]
     return Found(from_edges(source, target, weight, names), nodes.set_axis(names), layout)

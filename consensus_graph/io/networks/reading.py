@@ -9,6 +9,7 @@ from typing import Unpack
 import pandas as pd
 
 from ...graphs import WeightedGraph
+from ...support.advice import either
 from ..cells import Column, Sheet
 from ..delimited import as_utf8
 from ..export.files import node_table_path
@@ -23,11 +24,12 @@ from .markup import read_gml, read_graphml
 _START = rb"(?:\s*+[#%][^\r\n]*+)*+\s*+"
 _GML = re.compile(_START + rb'(?:\w+\s+(?:"[^"]*"|[\d.]+)\s+){,9}graph\s*\[')
 _OTHER_FORMATS = {
-    rb"%+MatrixMarket": "a Matrix Market file. Load it with scipy.io.mmread, and pass that matrix",
-    _START + rb"\*(?i:vertices|network)\b": "a Pajek file. Load it with networkx.read_pajek, and pass that",
-    rb"(?s)\s*<.*<gexf\b": "a GEXF file. Load it with networkx.read_gexf, and pass that",
+    rb"%+MatrixMarket": ("a Matrix Market file", "scipy.io.mmread"),
+    _START + rb"\*(?i:vertices|network)\b": ("a Pajek file", "networkx.read_pajek"),
+    rb"(?s)\s*<.*<gexf\b": ("a GEXF file", "networkx.read_gexf"),
     rb'\s*(?:<[?!]|\{\s*"|\[\s*[\[{]|(?:strict )?(?:di)?graph\b[^\n]*\{)|.NUMPY|.HDF\r': (
-        "neither an edge list, GraphML nor GML. Load it with networkx or igraph, and pass that"
+        "neither an edge list, GraphML nor GML",
+        "networkx or igraph",
     ),
 }
 _NODE_TABLE = b"id,name,kind,size"
@@ -88,9 +90,7 @@ def find_network(source: Source, options: NetworkOptions) -> Found:
         if _GML.match(start):
             refuse_options(options, for_tables, "GML")
             return read_gml(as_utf8(data, options.get("encoding"), name), options)
-        for pattern, advice in _OTHER_FORMATS.items():
-            if re.match(pattern, start):
-                raise ValueError(f"It is {advice} to ConsensusClustering().fit.")
+        _refuse_other_formats(start)
         nodes = _node_table(source) if start.startswith((b"source,target,", b"source\ttarget\t")) else None
         return read_edges(_edge_table(data, name, options, comments=nodes is None), options, nodes)
 
@@ -121,10 +121,23 @@ def attribute_classes(found: Found, name: str) -> pd.Series:
     return pd.Series(to_classes(Column.of(found.attributes[name]), None), found.attributes.index, name=name)
 
 
+def _refuse_other_formats(start: bytes) -> None:
+    for pattern, (description, reader) in _OTHER_FORMATS.items():
+        if re.match(pattern, start):
+            way_out = either(
+                f"Load it with {reader}, and pass that to ConsensusClustering().fit.",
+                "Save it as an edge list, GraphML or GML.",
+            )
+            raise ValueError(f"It is {description}. " + way_out)
+
+
 def _bytes(source: Source) -> tuple[bytes, bool]:
     with _opened(source) as content:
         if not isinstance(content, bytes | str):
-            raise ValueError("An HDF5 file holds no edge list. For AnnData's graph, use tl.consensus.")
+            raise ValueError(
+                "An HDF5 file holds no edge list. For AnnData's graph, use "
+                + either("tl.consensus.", "consensus_graph.tl.consensus in Python.")
+            )
         data = content
     return (data.encode(), True) if isinstance(data, str) else (data, False)
 
