@@ -1,7 +1,4 @@
-"""Eight benchmark problems, with the distributions of R's mlbench (Leisch and Dimitriadou).
-
-Each function returns the features, of shape (n_samples, n_features), and the classes, from 0.
-"""
+"""Eight benchmark problems, with the distributions of R's mlbench (Leisch and Dimitriadou)."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -20,6 +17,23 @@ _OVAL_FOCUS = 0.97
 def make_cassini(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
     """Two banana-shaped classes with a disc between them, each uniform, in the ratio 2 : 2 : 1.
 
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 2) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.cassini` in the R package mlbench, 2021.
+
+    Examples
+    --------
     >>> X, y = make_cassini(random_state=0)
     >>> X.shape, np.bincount(y)
     ((500, 2), array([200, 200, 100]))
@@ -30,7 +44,23 @@ def make_cassini(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
 
 
 def make_cuboids(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
-    """Three bars along edges of the unit cube, and a small cube at its centre, in the ratio 2 : 2 : 2 : 1."""
+    """Three bars along edges of the unit cube, and a small cube at its centre, in the ratio 2 : 2 : 2 : 1.
+
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 3) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.cuboids` in the R package mlbench, 2021.
+    """
     rng, sizes = as_generator(random_state), _sizes(n_samples, [2, 2, 2, 1])
     lows = [(0, 0.75, 0.75), (0.75, 0, 0), (0, 0, 0), (0.4, 0.4, 0.4)]
     highs = [(1, 1, 1), (1, 0.25, 1), (0.25, 1, 0.25), (0.6, 0.6, 0.6)]
@@ -39,7 +69,23 @@ def make_cuboids(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
 
 
 def make_shapes(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
-    """A Gaussian, a rectangle, a triangle and a wave, of equal size."""
+    """A Gaussian, a rectangle, a triangle and a wave, of equal size.
+
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 2) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.shapes` in the R package mlbench, 2021.
+    """
     rng, (blob, box, triangle, wave) = as_generator(random_state), _sizes(n_samples, [1, 1, 1, 1])
     height, along = rng.uniform(1, 2, triangle), rng.uniform(0.5, 2, wave)
     return _stack(
@@ -51,7 +97,23 @@ def make_shapes(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
 
 
 def make_smiley(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
-    """Two Gaussian eyes, a trapezoid nose and a parabolic mouth, in the ratio 2 : 2 : 3 : 5."""
+    """Two Gaussian eyes, a trapezoid nose and a parabolic mouth, in the ratio 2 : 2 : 3 : 5.
+
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 2) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.smiley` in the R package mlbench, 2021.
+    """
     rng, (left, right, nose, mouth) = as_generator(random_state), _sizes(n_samples, [2, 2, 3, 5])
     height, along = rng.uniform(0, 0.75, nose), rng.uniform(-1, 1, mouth)
     return _stack(
@@ -63,7 +125,23 @@ def make_smiley(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
 
 
 def make_2dnormals(n_samples: int = 500, *, random_state: Seed = None) -> Dataset:
-    """Two unit Gaussians at (1, 1) and (−1, −1). A coin decides each sample's class."""
+    """Two unit Gaussians at (1, 1) and (−1, −1). A coin decides each sample's class.
+
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 2) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.2dnormals` in the R package mlbench, 2021.
+    """
     check_count("n_samples", n_samples, 2)
     rng = as_generator(random_state)
     classes = rng.integers(2, size=n_samples)
@@ -71,14 +149,50 @@ def make_2dnormals(n_samples: int = 500, *, random_state: Seed = None) -> Datase
 
 
 def make_ringnorm(n_samples: int = 500, *, n_features: int = 2, random_state: Seed = None) -> Dataset:
-    """Breiman's wide Gaussian around a narrow one, which is moved by 1/√d along every axis."""
+    """Breiman's wide Gaussian around a narrow one, which is moved by 1/√d along every axis.
+
+    Parameters
+    ----------
+    n_samples : int
+    n_features : int
+        The dimension d.
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, n_features) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.ringnorm` in the R package mlbench, 2021.
+    """
     check_count("n_features", n_features)
     rng, (wide, narrow) = as_generator(random_state), _sizes(n_samples, [1, 1])
     return _stack(rng.normal(0, 2, (wide, n_features)), rng.normal(n_features**-0.5, 1, (narrow, n_features)))
 
 
 def make_threenorm(n_samples: int = 500, *, n_features: int = 2, random_state: Seed = None) -> Dataset:
-    """Breiman's unit Gaussians: one class at ±(a, a, …), and one at (a, −a, …), with a = 2/√d."""
+    """Breiman's unit Gaussians: one class at ±(a, a, …), and one at (a, −a, …), with a = 2/√d.
+
+    Parameters
+    ----------
+    n_samples : int
+    n_features : int
+        The dimension d.
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, n_features) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.threenorm` in the R package mlbench, 2021.
+    """
     check_count("n_features", n_features)
     rng, (paired, single) = as_generator(random_state), _sizes(n_samples, [1, 1])
     shift = 2 / np.sqrt(n_features)
@@ -91,7 +205,27 @@ def make_threenorm(n_samples: int = 500, *, n_features: int = 2, random_state: S
 def make_spirals(
     n_samples: int = 500, *, cycles: float = 1, noise: float = 0.05, random_state: Seed = None
 ) -> Dataset:
-    """Two entangled spirals of `cycles` turns, with Gaussian `noise` at right angles to the curve."""
+    """Two entangled spirals, of equal size.
+
+    Parameters
+    ----------
+    n_samples : int
+    cycles : float
+        The number of turns.
+    noise : float
+        The standard deviation of Gaussian noise at right angles to the curve.
+    random_state : int or Generator, optional
+
+    Returns
+    -------
+    X : (n_samples, 2) array
+    y : (n_samples,) array of int
+        The classes, from 0.
+
+    References
+    ----------
+    F. Leisch and E. Dimitriadou, `mlbench.spirals` in the R package mlbench, 2021.
+    """
     check_positive("cycles", cycles)
     if noise != 0:
         check_positive("noise", noise)

@@ -1,16 +1,13 @@
-"""Bagged clustering, on the features or on their co-occurrence matrix.
-
-D. Rozmus, "Comparison of stability of classical taxonomy bagging method with bagging based on
-co-occurrence data".
-"""
+"""Bagged clustering, on the features or on their co-occurrence matrix."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
+from ..generation.bases import BasesLike
 from ..generation.centres import STARTS
-from ..generation.features import Features, count_distinct_rows, sample_names
+from ..generation.features import Features, FeaturesLike, count_distinct_rows, sample_names
 from ..generation.fitted import FittedEnsemble
 from ..generation.plan import Plan
 from ..generation.sampling import Sampling
@@ -64,6 +61,13 @@ class BaggedClustering(Clusterer):
     cooccurrence_ : Hypergraph or None
         The partitions behind the co-occurrence matrix.
 
+    References
+    ----------
+    K. Hornik, "A CLUE for CLUster Ensembles", Journal of Statistical Software 14, 2005.
+
+    D. Rozmus, "Comparison of stability of classical taxonomy bagging method with bagging based on
+    co-occurrence data", which adds `cooccurrence`.
+
     Examples
     --------
     >>> model = BaggedClustering(2, random_state=0).fit([[0.0], [0.1], [0.2], [5.0], [5.1]])
@@ -75,11 +79,11 @@ class BaggedClustering(Clusterer):
         self,
         n_clusters: int = 2,
         *,
-        base: Any = "kmeans",
+        base: BasesLike = "kmeans",
         n_partitions: int = 25,
-        cooccurrence: Any = None,
+        cooccurrence: BasesLike | None = None,
         n_cooccurrence: int = 10,
-        init: str = "random",
+        init: Literal["random", "k-means++"] = "random",
         random_state: Seed = None,
         n_jobs: int | None = None,
         progress: bool = True,
@@ -94,8 +98,18 @@ class BaggedClustering(Clusterer):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Make the members and their consensus. `y` is ignored."""
+    def fit(self, X: FeaturesLike, y: object = None) -> Self:
+        """Make the members and their consensus.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         check_choice("init", self.init, STARTS)
         check_count("n_cooccurrence", self.n_cooccurrence)
         if self.cooccurrence is not None and takes_pairs(self.base):
@@ -106,14 +120,16 @@ class BaggedClustering(Clusterer):
         features, rng = self._training_features(X, self.n_clusters), as_generator(self.random_state)
         self.cooccurrence_ = None
         if self.cooccurrence is not None:
-            self._voters = self._members(features, self.cooccurrence, self.n_cooccurrence, Sampling(), rng)
-            self.cooccurrence_ = self._voters.to_hypergraph(sample_names(X))
+            self._cooccurrence_bases = self._fit_bases(
+                features, self.cooccurrence, self.n_cooccurrence, Sampling(), rng
+            )
+            self.cooccurrence_ = self._cooccurrence_bases.to_hypergraph(sample_names(X))
             with one_blas_thread():
                 features = coassociation_features(self.cooccurrence_)
 
-        members = self._members(features, self.base, self.n_partitions, Sampling(bootstrap=True), rng)
-        self.ensemble_ = members.to_hypergraph(sample_names(X))
-        self._average = _Average.of(members, self.ensemble_, features, self.n_clusters, rng)
+        fitted = self._fit_bases(features, self.base, self.n_partitions, Sampling(bootstrap=True), rng)
+        self.ensemble_ = fitted.to_hypergraph(sample_names(X))
+        self._average = _Average.of(fitted, self.ensemble_, features, self.n_clusters, rng)
         membership = self._average(features)
         self._order = _by_size(membership)
         self.membership_, self.labels_ = self._in_order(membership)
@@ -122,22 +138,32 @@ class BaggedClustering(Clusterer):
             warn(f"Bagging found {self.n_clusters_} clusters, fewer than the {self.n_clusters} asked for.")
         return self
 
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: FeaturesLike) -> Ints:
         """Label new samples by the members' matched votes.
 
         With `cooccurrence`, a sample goes where the training samples with the likeliest votes went.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix of shape (n_new, n_features)
+
+        Returns
+        -------
+        (n_new,) array of int
         """
         features = self._new_features(X)
         if self.cooccurrence_ is None:
             return self._in_order(self._average(features))[1]
         atom_labels = self.labels_[self.cooccurrence_.atoms.sample]
-        return predict(self.cooccurrence_, atom_labels, self._voters.predict(features, self.n_jobs))
+        return predict(
+            self.cooccurrence_, atom_labels, self._cooccurrence_bases.predict(features, self.n_jobs)
+        )
 
     @property
     def _first_base(self) -> Any:
         return self.base if self.cooccurrence is None else self.cooccurrence
 
-    def _members(
+    def _fit_bases(
         self, features: Features, base: Any, n_partitions: int, sampling: Sampling, rng: np.random.Generator
     ) -> FittedEnsemble:
         preset: dict[str, Any] = {"n_clusters": count_distinct_rows(features, self.n_clusters)}
@@ -159,34 +185,34 @@ class BaggedClustering(Clusterer):
 class _Average:
     """The least-squares consensus as a function: each member votes for its clusters' partners."""
 
-    members: FittedEnsemble
+    fitted: FittedEnsemble
     matchings: list[Floats]
 
     @classmethod
     def of(
         cls,
-        members: FittedEnsemble,
+        fitted: FittedEnsemble,
         ensemble: Hypergraph,
         features: Features,
         n_clusters: int,
         rng: np.random.Generator,
     ) -> Self:
-        is_soft = all(member.is_soft for member in members.bases)
+        is_soft = all(base.is_soft for base in fitted.bases)
         if is_soft and ensemble.n_samples > _SOFT_ROWS:
             # Matching needs only some rows, as long as every cluster has one.
             drawn = rng.choice(ensemble.n_samples, _SOFT_ROWS, replace=False)
             features = features[np.union1d(drawn, ensemble.atoms.first_sample)]
-        matrices = list(members.memberships(features))
+        matrices = list(fitted.memberships(features))
         ensemble = Hypergraph.from_memberships(matrices) if is_soft else ensemble
         n_clusters = min(n_clusters, ensemble.n_atoms)
         target = _least_squares(ensemble, n_clusters, rng)
         with one_blas_thread():
             partners = [match_clusters(matrix.T @ target) for matrix in matrices]
-        return cls(members, [np.eye(target.shape[1] + 1)[partner, :-1] for partner in partners])
+        return cls(fitted, [np.eye(target.shape[1] + 1)[partner, :-1] for partner in partners])
 
     def __call__(self, features: Features) -> Floats:
         total = np.zeros((features.shape[0], self.matchings[0].shape[1]))
-        for matrix, matching in zip(self.members.memberships(features), self.matchings, strict=True):
+        for matrix, matching in zip(self.fitted.memberships(features), self.matchings, strict=True):
             total += matrix @ matching
         return total
 

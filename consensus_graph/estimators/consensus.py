@@ -1,26 +1,30 @@
 """From features or a network to a consensus, in one estimator."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..chunked import check_request
 from ..chunked.collections import Collection
+from ..generation.bases import BasesLike
 from ..generation.chunks import draw_sample, kept_if_small, member_labels
-from ..generation.features import check_enough_rows
+from ..generation.features import FeaturesLike, check_enough_rows
 from ..generation.networks import plain_network
 from ..generation.plan import Plan
-from ..generation.sampling import Sampling
+from ..generation.sampling import Projection, Sampling
 from ..graphs import WeightedGraph
+from ..graphs.networks import NetworkLike
 from ..methods import Method, consensus
 from ..methods.dispatch import as_methods, check_network_use
 from ..methods.on_networks import NetworkMethod
+from ..methods.registry import MethodLike
 from ..metrics.formulas import as_measure
+from ..partitioners import PartitionerLike
 from ..support.arrays import Ints
 from ..support.checks import as_counts
 from ..support.lazy import is_lazy
@@ -75,18 +79,18 @@ class ConsensusClustering(Clusterer):
         self,
         n_clusters: int | Iterable[int] | None = None,
         *,
-        base: Any = "auto",
+        base: BasesLike = "auto",
         n_partitions: int | None = None,
         member_clusters: int | Iterable[int] | None = None,
         parameters: Mapping[str, Any] | None = None,
         features: float | None = None,
-        projection: Any = None,
+        projection: Projection = None,
         n_dimensions: int | None = None,
         subsample: float | None = None,
         bootstrap: bool = False,
-        on_error: str = "raise",
-        method: Any = "auto",
-        partitioner: Any = None,
+        on_error: Literal["raise", "skip"] = "raise",
+        method: MethodLike | Sequence[MethodLike] = "auto",
+        partitioner: PartitionerLike | None = None,
         random_state: Seed = None,
         n_jobs: int | None = None,
         progress: bool = True,
@@ -108,8 +112,19 @@ class ConsensusClustering(Clusterer):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Make the members and their consensus, from features or a network. `y` is ignored."""
+    def fit(self, X: FeaturesLike | NetworkLike, y: object = None) -> Self:
+        """Make the members and their consensus.
+
+        Parameters
+        ----------
+        X : features of shape (n_samples, n_features), or a network
+            As for `generate_ensemble`, or a Dask array or data frame.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         plan, rng = self._plan(), as_generator(self.random_state)
         if is_lazy(X):
             return self._fit_chunks(X, plan, rng)
@@ -161,10 +176,18 @@ class ConsensusClustering(Clusterer):
         self.labels_, self.confidence_, self.n_clusters_ = result.labels, result.confidence, result.n_clusters
         return self
 
-    def predict(self, X: Any) -> Ints:
-        """Let every member label the new samples, and assign those rows to the consensus clusters.
+    def predict(self, X: FeaturesLike) -> Ints:
+        """Let every fitted base label the new samples, and assign those rows to the consensus clusters.
 
-        After a fit to distances or similarities, X holds those from the new samples to the fitted ones.
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix of shape (n_new, n_features)
+            After a fit to distances or similarities, those from the new samples to the fitted ones.
+
+        Returns
+        -------
+        (n_new,) array of int
+            Lazy if X is a Dask array or data frame.
         """
         if getattr(self, "_members", ...) is None:
             raise ValueError(

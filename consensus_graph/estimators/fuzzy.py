@@ -1,13 +1,13 @@
 """Fuzzy c-means as an estimator."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..generation.cmeans import fit_cmeans
-from ..generation.features import check_enough_rows
+from ..generation.features import FeaturesLike, check_enough_rows
 from ..hypergraph.coercion import as_weights
 from ..support.arrays import Floats, Ints
 from ..support.lazy import refuse_lazy
@@ -16,7 +16,7 @@ from .base import Clusterer
 
 
 class FuzzyCMeans(Clusterer):
-    """Soft clustering that minimises Σ wᵢ uᵢⱼᵐ ‖xᵢ − vⱼ‖² over memberships u and centres v (Bezdek, 1981).
+    """Soft clustering that minimises Σ wᵢ uᵢⱼᵐ ‖xᵢ − vⱼ‖² over memberships u and centres v.
 
     A step updates the memberships and then the centres, in O(n·d·k) time.
 
@@ -43,6 +43,10 @@ class FuzzyCMeans(Clusterer):
     objective_ : float
     n_iter_ : int
 
+    References
+    ----------
+    J. C. Bezdek, "Pattern Recognition with Fuzzy Objective Function Algorithms", Plenum Press, 1981.
+
     Examples
     --------
     >>> model = FuzzyCMeans(2, init=[[0.0], [4.0]]).fit([[0.0], [0.0], [4.0], [4.0]])
@@ -55,7 +59,7 @@ class FuzzyCMeans(Clusterer):
         n_clusters: int = 2,
         *,
         m: float = 2.0,
-        init: str | ArrayLike = "k-means++",
+        init: Literal["k-means++", "random"] | ArrayLike = "k-means++",
         n_init: int = 1,
         max_iter: int = 300,
         tol: float = 1e-8,
@@ -69,8 +73,20 @@ class FuzzyCMeans(Clusterer):
         self.tol = tol
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Find the centres. A weight counts like that many copies of its row; `y` is ignored."""
+    def fit(self, X: FeaturesLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the centres.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+        y : ignored
+        sample_weight : (n_samples,) array, optional
+            A weight counts like that many copies of its row.
+
+        Returns
+        -------
+        self
+        """
         features, weight = self._training_features(X, self.n_clusters), None
         if sample_weight is not None:
             refuse_lazy(sample_weight)
@@ -85,13 +101,32 @@ class FuzzyCMeans(Clusterer):
         self.labels_ = self.membership_.argmax(axis=1)
         return self
 
-    def predict_proba(self, X: Any) -> Floats:
-        """The (n_samples, n_clusters) memberships of new samples."""
+    def predict_proba(self, X: FeaturesLike) -> Floats:
+        """The memberships of new samples.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_new, n_features)
+
+        Returns
+        -------
+        (n_new, n_clusters) array
+            Each row sums to 1.
+        """
         features = self._new_features(X)
         return self._model.predict_proba(features)
 
-    def predict(self, X: Any) -> Ints:
-        """The cluster of each new sample's largest membership, which is that of its nearest centre."""
+    def predict(self, X: FeaturesLike) -> Ints:
+        """The cluster of each new sample's largest membership, which is that of its nearest centre.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_new, n_features)
+
+        Returns
+        -------
+        (n_new,) array of int
+        """
         return self.predict_proba(X).argmax(axis=1)
 
     def __sklearn_tags__(self) -> Any:

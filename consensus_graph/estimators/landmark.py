@@ -1,9 +1,10 @@
 """Landmark-spectral clustering as an estimator."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from ..generation.features import FeaturesLike
 from ..generation.landmarks import fit_landmarks
 from ..support.arrays import Ints, size_ranks
 from ..support.checks import warn
@@ -15,8 +16,6 @@ class LandmarkSpectral(Clusterer):
     """Spectral clustering of a graph that ties each sample to its nearest landmarks.
 
     It finds classes of any shape in O(n·d·p + p³) time for p landmarks, and can label new samples.
-    It follows U-SPEC (Huang et al., 2020), but finds the nearest landmarks exactly and runs its
-    k-means on the landmarks alone.
 
     Parameters
     ----------
@@ -34,6 +33,12 @@ class LandmarkSpectral(Clusterer):
     labels_ : (n_samples,) array
         From 0, with the largest cluster first.
     landmarks_ : (n_landmarks, n_features) array
+
+    References
+    ----------
+    D. Huang, C.-D. Wang, J.-S. Wu, J.-H. Lai and C.-K. Kwoh, "Ultra-scalable spectral clustering and
+    ensemble clustering", IEEE Transactions on Knowledge and Data Engineering 32, 2020. Unlike their U-SPEC,
+    this finds the nearest landmarks exactly, and runs its k-means on the landmarks alone.
 
     Examples
     --------
@@ -58,8 +63,18 @@ class LandmarkSpectral(Clusterer):
         self.n_init = n_init
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Place the landmarks and cluster their graph. `y` is ignored."""
+    def fit(self, X: FeaturesLike, y: object = None) -> Self:
+        """Place the landmarks and cluster their graph.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         features, options = self._training_features(X, self.n_clusters), self.get_params()
         model = fit_landmarks(features, as_generator(options.pop("random_state")), **options)
         used, labels = np.unique(model.predict(features), return_inverse=True)
@@ -70,7 +85,16 @@ class LandmarkSpectral(Clusterer):
         self.labels_, self.landmarks_ = self._ranks[labels], model.landmarks.positions
         return self
 
-    def predict(self, X: Any) -> Ints:
-        """Label new samples by their nearest landmarks."""
+    def predict(self, X: FeaturesLike) -> Ints:
+        """Label new samples by their nearest landmarks.
+
+        Parameters
+        ----------
+        X : array, data frame or sparse matrix of shape (n_new, n_features)
+
+        Returns
+        -------
+        (n_new,) array of int
+        """
         features = self._new_features(X)
         return self._ranks[self._model.predict(features)]

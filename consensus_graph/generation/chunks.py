@@ -17,9 +17,9 @@ from .features import check_features, dense
 from .fitted import FittedEnsemble
 from .subsets import N_PILOTS, ROWS_PER_ROUND, remoteness, take_remote
 
-# The rows of the sample: the most, or of wide features, as many as have this many cells, but no fewer than
-# a few for each anchor.
-MOST_ROWS, _CELLS, _FEWEST_ROWS = 2**17, 2**24, 2**15
+# The rows of the sample: the most, or of wide features, as many as have this many entries, but no fewer than
+# twice the subset of the Leiden members.
+MOST_ROWS, _ENTRIES, _FEWEST_ROWS = 2**17, 2**24, 2**15
 _CANDIDATE_SHARE = 1 / 8
 # The part of the free memory in which the members' labels may be kept between the passes over them.
 _KEPT_SHARE = 1 / 4
@@ -46,7 +46,7 @@ def draw_sample(chunks: Collection, rng: np.random.Generator, least: int = 0) ->
     n_rows, n_columns = sum(chunks.lengths or ()), len(chunks.names)
     if not n_rows:
         raise ValueError("The features are empty: they have no rows. Pass at least one.")
-    size = max(min(MOST_ROWS, max(_CELLS // n_columns, _FEWEST_ROWS)), least + least // 8)
+    size = max(min(MOST_ROWS, max(_ENTRIES // n_columns, _FEWEST_ROWS)), least + least // 8)
     require_dense(min(size, n_rows), n_columns, "A sample of the features", "Reduce them by PCA first.", 3)
     draw = partial(_drawn, size / n_rows, int(rng.integers(2**63)))
     drawn = chunks.reduce_blocks(draw, _DrawnRows.stacked, "Drawing rows")
@@ -59,13 +59,13 @@ def draw_sample(chunks: Collection, rng: np.random.Generator, least: int = 0) ->
     return both.points[np.unique(both.position, return_index=True)[1]]
 
 
-def member_labels(chunks: Collection, members: FittedEnsemble) -> Collection:
+def member_labels(chunks: Collection, fitted: FittedEnsemble) -> Collection:
     """The lazy table of the members' labels, in the same chunks."""
-    dtype = np.min_scalar_type(-2 * max(int(member.labels.max()) + 1 for member in members.bases))
+    dtype = np.min_scalar_type(-2 * max(int(base.labels.max()) + 1 for base in fitted.bases))
     # The workers have no use for the labels of the sample, unless a member cannot predict.
-    light = [each if each.model is None else replace(each, labels=each.labels[:0]) for each in members.bases]
-    names = pd.Index([member.name for member in members.bases])
-    return chunks.mapped(partial(_labelled, replace(members, bases=light), dtype), names, dtype)
+    light = [each if each.model is None else replace(each, labels=each.labels[:0]) for each in fitted.bases]
+    names = pd.Index([base.name for base in fitted.bases])
+    return chunks.mapped(partial(_labelled, replace(fitted, bases=light), dtype), names, dtype)
 
 
 def kept_if_small(labels: Collection, n_rows: int) -> Collection:
@@ -98,13 +98,13 @@ def _farthest(count: int, parts: list[_DrawnRows]) -> _DrawnRows:
     return rows.take(np.lexsort((rows.position, -rows.distance))[:count])
 
 
-def _labelled(members: FittedEnsemble, dtype: np.dtype, block: Any) -> Ints:
+def _labelled(fitted: FittedEnsemble, dtype: np.dtype, block: Any) -> Ints:
     if not len(block):
-        return np.empty((0, len(members.bases)), dtype)
-    labels = members.predict(_points(block), 1)
+        return np.empty((0, len(fitted.bases)), dtype)
+    labels = fitted.predict(_points(block), 1)
     if labels.max() > np.iinfo(dtype).max:
         raise ValueError(
-            f"The member {members.bases[labels.max(axis=0).argmax()].name!r} gives new rows the label "
+            f"The member {fitted.bases[labels.max(axis=0).argmax()].name!r} gives new rows the label "
             f"{labels.max()}, far past those that it was fitted with. Its predict must keep to those."
         )
     return labels.astype(dtype)

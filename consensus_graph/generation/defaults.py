@@ -49,13 +49,13 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
 
 def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> tuple[list[str], bool]:
     """The bases that take turns if a k is wanted, and whether the Leiden members are to be fine."""
-    found, parts = _usual_count(neighbours, rng), neighbours.part_sizes(min(N_NEIGHBORS))
-    has_small = (parts < _SMALL * parts.sum() / wanted).any()
+    found, components = _usual_count(neighbours, rng), neighbours.component_sizes(min(N_NEIGHBORS))
+    has_small = (components < _SMALL * components.sum() / wanted).any()
     if found == wanted or (found < wanted and has_small):
         # With a majority, a small cluster is not given up for the halves of a large one.
         return ["leiden", "leiden", "landmark"], False
-    # No graph can tell which of its separate parts belong together.
-    return ["leiden", "kmeans" if len(parts) > wanted else "landmark"], found > wanted
+    # No graph can tell which of its separate components belong together.
+    return ["leiden", "kmeans" if len(components) > wanted else "landmark"], found > wanted
 
 
 def _usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:

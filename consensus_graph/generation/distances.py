@@ -14,7 +14,7 @@ from .pairs import is_symmetric
 
 CORRELATIONS = ("pearson", "spearman")
 METRICS = ("euclidean", "manhattan", "cosine", *CORRELATIONS, "precomputed")
-_CELLS_PER_BLOCK = 2**22
+_ENTRIES_PER_BLOCK = 2**22
 
 
 def distance_matrix(features: Features, metric: str) -> Floats:
@@ -54,7 +54,7 @@ class Exemplars(NamedTuple):
         labels = self.labels_[self.rows]
         if self.features is None:
             return labels[dense(features)[:, self.rows].argmin(axis=1)]
-        fitted, step = _prepared(self.features, self.metric), 1 + _CELLS_PER_BLOCK // len(labels)
+        fitted, step = _prepared(self.features, self.metric), 1 + _ENTRIES_PER_BLOCK // len(labels)
         blocks = (features[start : start + step] for start in range(0, features.shape[0], step))
         distances = (cdist(_prepared(rows, self.metric), fitted, _scipy_name(self.metric)) for rows in blocks)
         return labels[np.concatenate([block.argmin(axis=1) for block in distances])]

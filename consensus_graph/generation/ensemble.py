@@ -1,28 +1,31 @@
 """`generate_ensemble`: many partitions from one data set."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
+from ..graphs.networks import NetworkLike
 from ..hypergraph import Hypergraph
 from ..support.seeds import Seed, as_generator
+from .bases import BasesLike
+from .features import FeaturesLike
 from .plan import Plan
-from .sampling import Sampling
+from .sampling import Projection, Sampling
 
 
 def generate_ensemble(
-    X: Any,
-    base: Any = "auto",
+    X: FeaturesLike | NetworkLike,
+    base: BasesLike = "auto",
     *,
     n_partitions: int | None = None,
     n_clusters: int | Iterable[int] | None = None,
     parameters: Mapping[str, Any] | None = None,
     features: float | None = None,
-    projection: Any = None,
+    projection: Projection = None,
     n_dimensions: int | None = None,
     subsample: float | None = None,
     bootstrap: bool = False,
-    unsampled: str = "predict",
-    on_error: str = "raise",
+    unsampled: Literal["predict", "missing"] = "predict",
+    on_error: Literal["raise", "skip"] = "raise",
     random_state: Seed = None,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -41,20 +44,24 @@ def generate_ensemble(
         A precomputed base takes a square matrix of distances or similarities, and draws rows and
         columns together. So does a function, if X is symmetric.
     base : name, clusterer, partitioner or function, or a list of those, which take turns
-        For features: "kmeans", "cmeans", "landmark", "leiden", an estimator with `fit_predict`, or a
-        function from features to labels. For a network: a partitioner, or a function of a `WeightedGraph`.
+        For features: "kmeans", "cmeans", "landmark", "leiden", "hierarchical", "pam", an estimator with
+        `fit_predict`, or a function from features to labels, which also gets `n_clusters` and
+        `random_state` if it names them. For a network: a partitioner, or a function of a `WeightedGraph`.
         Every `random_state` parameter gets the member's own seed. "auto" is Leiden over a range of
         resolutions: on a network, or on the neighbour graph of at most 50 principal components. With
         `n_clusters`, it is landmark-spectral clustering of those.
-    n_partitions : int, default: 30
+    n_partitions : int, optional
+        By default 30, or 16 for the default members of a network.
     n_clusters : int or list of int, optional
         The members' numbers of clusters, for the bases that take one. By default an estimator keeps
         its own, Leiden finds it, and the others spread from 2 to √n_samples, at most 60.
     parameters : dict, optional
-        For each parameter of a base, a list that is spread over the members, or a SciPy distribution.
+        For each parameter, a list that is spread over the members, or a SciPy distribution.
+        It goes to each base that has it.
     features : float or int, optional
         The share or number of columns that each member draws.
     projection : "random", "pca" or transformer, optional
+        "cmeans", "landmark" and "leiden" make a dense copy of sparse features, which "pca" avoids.
     n_dimensions : int, optional
         The dimensions of a named projection. By default half of the columns, from 2 to 50.
     subsample : float or int, optional

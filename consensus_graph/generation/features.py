@@ -147,8 +147,8 @@ def _refuse_non_finite(features: Features, X: Any) -> None:
     if isinstance(features, np.ndarray):
         rows, columns = np.nonzero(~np.isfinite(features))
     else:
-        cells = features.tocoo()
-        rows, columns = (axis[~np.isfinite(cells.data)] for axis in cells.coords)
+        entries = features.tocoo()
+        rows, columns = (axis[~np.isfinite(entries.data)] for axis in entries.coords)
     row, column = int(rows[0]), int(columns[0])
     kind = "NaN (a missing value)" if np.isnan(features[row, column]) else "infinity"
     if isinstance(X, pd.DataFrame):

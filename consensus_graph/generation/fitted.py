@@ -1,4 +1,4 @@
-"""All the members of an ensemble, which together label new samples."""
+"""The fitted bases of an ensemble, which together label new samples."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from .sampling import FeatureMap
 
 @dataclass(frozen=True, eq=False)
 class FittedEnsemble:
-    """Fitted members. `training` holds the features, after the `shared` view, if a member needs them.
+    """One fitted base per member. `training` holds the features, after the `shared` map, if one needs them.
 
     `neighbours` are those that the Leiden members share, if any.
     """
@@ -30,15 +30,15 @@ class FittedEnsemble:
 
     @property
     def labels(self) -> Ints:
-        return np.column_stack([member.labels for member in self.bases])
+        return np.column_stack([base.labels for base in self.bases])
 
     def to_hypergraph(self, names: pd.Index | None = None) -> Hypergraph:
         return Hypergraph.from_labels(
             self.labels,
             missing=-1,
             sample_names=names,
-            partition_names=[member.name for member in self.bases],
-            provenance=[member.provenance for member in self.bases],
+            partition_names=[base.name for base in self.bases],
+            provenance=[base.provenance for base in self.bases],
         )
 
     def predict(self, features: Features, n_jobs: int | None = None) -> Ints:
@@ -50,7 +50,7 @@ class FittedEnsemble:
     def memberships(self, features: Features) -> Iterator[Any]:
         """Each member's (n_new, n_clusters) matrix of memberships, which is sparse if the member is hard."""
         seen = self._seen(features)
-        return (member.memberships(seen, self.training) for member in self.bases)
+        return (base.memberships(seen, self.training) for base in self.bases)
 
     def _seen(self, features: Features) -> Any:
         features = self.shared(features)

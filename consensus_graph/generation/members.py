@@ -1,4 +1,4 @@
-"""Make one member of an ensemble, and let it label new samples."""
+"""Fit a base to make one member of an ensemble, and let it label new samples."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -35,12 +35,12 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class FittedBase:
-    """A fitted member: its labels of all samples, with -1 for none, and what it needs to predict."""
+    """The member that a base made, as `labels` with -1 for none, and what it needs to label new samples."""
 
     name: str
     labels: Ints
     provenance: dict[str, Any]
-    view: FeatureMap = FeatureMap()  # noqa: RUF009
+    feature_map: FeatureMap = FeatureMap()  # noqa: RUF009
     model: Any = None
     rows: Ints | None = None
 
@@ -52,17 +52,17 @@ class FittedBase:
         """The model's labels or, for an algorithm that cannot predict, those of the nearest fitted rows."""
         features = features if isinstance(self.model, FittedLeiden) else as_features(features)
         if self.model is not None:
-            return self.model.predict(self.view(features))
+            return self.model.predict(self.feature_map(features))
         from sklearn.neighbors import NearestNeighbors
 
         rows = slice(None) if self.rows is None else self.rows
-        index = NearestNeighbors(n_neighbors=1).fit(self.view(training[rows]))
-        return self.labels[rows][index.kneighbors(self.view(features), return_distance=False)[:, 0]]
+        index = NearestNeighbors(n_neighbors=1).fit(self.feature_map(training[rows]))
+        return self.labels[rows][index.kneighbors(self.feature_map(features), return_distance=False)[:, 0]]
 
     def memberships(self, features: Features, training: Features) -> Floats | sparse.sparray:
         """Degrees of membership, which are 0 and 1 for a hard algorithm."""
         if self.is_soft:
-            return self.model.predict_proba(self.view(as_features(features)))
+            return self.model.predict_proba(self.feature_map(as_features(features)))
         labels, n_clusters = self.predict(features, training), int(self.labels.max()) + 1
         return indicator(np.where(labels < n_clusters, labels, -1), n_groups=n_clusters).T
 
@@ -72,10 +72,10 @@ def make_member(
 ) -> FittedBase | MemberError:
     """Fit a member to features or to a graph. A failure is returned if it is to be skipped."""
     try:
-        member = _fit(recipe, data, predicts_unsampled)
+        fitted = _fit(recipe, data, predicts_unsampled)
     except Exception as error:
         return failure(skips_errors, recipe, f"{type(error).__name__}: " + message_of(error), error)
-    return member if keeps_model else FittedBase(member.name, member.labels, member.provenance)
+    return fitted if keeps_model else FittedBase(fitted.name, fitted.labels, fitted.provenance)
 
 
 def failure(skips_errors: bool, recipe: Recipe, cause: object, error: Exception | None = None) -> MemberError:
@@ -96,16 +96,16 @@ def _fit(recipe: Recipe, data: Any, predicts_unsampled: bool) -> FittedBase:
 
     rows = sampling.draw_rows(data.shape[0], rng)
     seen = data if rows is None else data[rows]
-    view = FeatureMap(columns=rows) if recipe.pairs else sampling.draw_view(seen, rng)
+    feature_map = FeatureMap(columns=rows) if recipe.pairs else sampling.draw_map(seen, rng)
     labels = np.full(data.shape[0], -1, np.int32)
-    labels[slice(None) if rows is None else rows], model = _fit_base(recipe, view(seen), rng)
-    provenance = _provenance(recipe) | _view_provenance(view, sampling, seen.shape[0])
-    member = FittedBase(recipe.name, labels, provenance, view, model, rows)
+    labels[slice(None) if rows is None else rows], model = _fit_base(recipe, feature_map(seen), rng)
+    provenance = _provenance(recipe) | _sampling_provenance(feature_map, sampling, seen.shape[0])
+    fitted = FittedBase(recipe.name, labels, provenance, feature_map, model, rows)
     if rows is not None and predicts_unsampled:
         unsampled = np.flatnonzero(np.bincount(rows, minlength=len(labels)) == 0)
         if len(unsampled):
-            labels[unsampled] = member.predict(data[unsampled], data)
-    return member if model is None else replace(member, rows=None)
+            labels[unsampled] = fitted.predict(data[unsampled], data)
+    return fitted if model is None else replace(fitted, rows=None)
 
 
 def _fit_base(recipe: Recipe, data: Any, rng: np.random.Generator) -> tuple[Ints, Any]:
@@ -119,14 +119,17 @@ def _provenance(recipe: Recipe) -> dict[str, Any]:
     return {"algorithm": recipe.base.name, **description, **recipe.settings, "seed": recipe.seed}
 
 
-def _view_provenance(view: FeatureMap, sampling: Sampling, n_rows: int) -> dict[str, Any]:
+def _sampling_provenance(feature_map: FeatureMap, sampling: Sampling, n_rows: int) -> dict[str, Any]:
     record: dict[str, Any] = {}
     if sampling.subsample is not None or sampling.bootstrap:
         record |= {"n_rows": n_rows, "bootstrap": bool(sampling.bootstrap)}
-    if sampling.features is not None and view.columns is not None:
-        record["features"] = view.columns.tolist()
+    if sampling.features is not None and feature_map.columns is not None:
+        record["features"] = feature_map.columns.tolist()
     if isinstance(sampling.projection, str):
-        record |= {"projection": sampling.projection, "n_dimensions": int(view.projection.n_components_)}
+        record |= {
+            "projection": sampling.projection,
+            "n_dimensions": int(feature_map.projection.n_components_),
+        }
     elif sampling.projection is not None:
         record["projection"] = repr(sampling.projection)
     return record

@@ -27,8 +27,8 @@ N_NEIGHBORS = 15
 _N_CANDIDATES = 60
 _N_CLOSE = 10
 _STEEPNESS, _WEAKEST = 2, 1e-3
-# Up to so many points far from all others are strays.
-_N_STRAYS, _WEAK = 4, 0.1
+# Up to so many points far from all others are outliers.
+_MOST_OUTLIERS, _WEAK = 4, 0.1
 _N_VOTERS = 7
 _N_ITERATIONS = 4
 
@@ -37,7 +37,7 @@ _N_ITERATIONS = 4
 class Neighbours:
     """Rows, the `ranked` neighbours of each with the `strength` of its ties, and their local dimension."""
 
-    anchors: RowSubset
+    subset: RowSubset
     ranked: Ints
     strength: Floats
     dimension: float
@@ -49,25 +49,25 @@ class Neighbours:
         So points in sparse places count as nearer, as in the local scaling of Conneau et al. (2018).
         """
         points, weight = draw_subset(features, rng)
-        anchors = RowSubset(frozen(unrounded(points, rng)), frozen(weight))
-        others, squares = _nearest_others(anchors.points, max(_N_CANDIDATES, 2 * n_neighbors))
+        subset = RowSubset(frozen(unrounded(points, rng)), frozen(weight))
+        others, squares = _nearest_others(subset.points, max(_N_CANDIDATES, 2 * n_neighbors))
         close = squares[:, :_N_CLOSE]
         sparseness = close.sum(axis=1) / _N_CLOSE
         order = np.argsort(squares - HUB_CORRECTION * sparseness[others], kind="stable")[:, :n_neighbors]
         ranked, lengths = np.take_along_axis(others, order, 1), np.take_along_axis(squares, order, 1)
         strength = _strength(lengths, squares.max(axis=1, initial=0)[ranked])
-        return cls(anchors, ranked, strength, _dimension(close))
+        return cls(subset, ranked, strength, _dimension(close))
 
     @cached_property
-    def without_strays(self) -> RowSubset:
+    def without_outliers(self) -> RowSubset:
         """A point with only weak ties weighs next to nothing, or one wild value would move a centre."""
-        is_stray = self.strength[:, _N_STRAYS - 1 : _N_STRAYS].sum(axis=1) < _WEAK
-        return self.anchors._replace(weight=frozen(self.anchors.weight * np.where(is_stray, 1e-30, 1)))
+        is_outlier = self.strength[:, _MOST_OUTLIERS - 1 : _MOST_OUTLIERS].sum(axis=1) < _WEAK
+        return self.subset._replace(weight=frozen(self.subset.weight * np.where(is_outlier, 1e-30, 1)))
 
-    def part_sizes(self, n_neighbors: int) -> Floats:
-        """The rows in each group, other than of strays, that at most weak ties connect to the rest."""
-        parts = connected_components(self.graph(n_neighbors) > _WEAK, directed=False)[1]
-        return totals(parts, self.anchors.weight)[np.bincount(parts) > _N_STRAYS]
+    def component_sizes(self, n_neighbors: int) -> Floats:
+        """The rows in each group, other than of outliers, that at most weak ties connect to the rest."""
+        components = connected_components(self.graph(n_neighbors) > _WEAK, directed=False)[1]
+        return totals(components, self.subset.weight)[np.bincount(components) > _MOST_OUTLIERS]
 
     def graph(self, n_neighbors: int) -> sparse.csr_array:
         """The ties in both directions add up. A small table has fewer neighbours."""
@@ -91,11 +91,11 @@ class Neighbours:
         backend = Leiden(resolution=resolution, n_iterations=_N_ITERATIONS)
         labels = backend.partition(graph, n_clusters, random_state=rng)
         if min_depth is not None:
-            labels = merge_shallow(self.without_strays, adjacency, labels, min_depth, self.dimension)
+            labels = merge_shallow(self.without_outliers, adjacency, labels, min_depth, self.dimension)
         return FittedLeiden(self, frozen(renumber(labels), np.int64))
 
     def locate(self, features: Features) -> Located:
-        n_rows, points = features.shape[0], self.anchors.points
+        n_rows, points = features.shape[0], self.subset.points
         voters = np.empty((n_rows, min(_N_VOTERS, len(points))), np.int32)
         say = np.empty(voters.shape, np.float32)
         for rows, batch in dense_batches(features):
@@ -106,7 +106,7 @@ class Neighbours:
 
 
 class Located(NamedTuple):
-    """Features and their nearest anchors, whose `say` falls with the squared distance. Members share it."""
+    """Features and their nearest rows of the subset, whose `say` falls with the squared distance."""
 
     features: Features
     neighbours: Neighbours
@@ -115,7 +115,7 @@ class Located(NamedTuple):
 
 
 class FittedLeiden(NamedTuple):
-    """A fitted clustering: the `labels` of the anchors."""
+    """A fitted clustering: the `labels` of the subset."""
 
     neighbours: Neighbours
     labels: Ints
@@ -126,7 +126,7 @@ class FittedLeiden(NamedTuple):
 
 
 def as_features(rows: Features | Located) -> Features:
-    """For a member that has no use for the anchors."""
+    """For a member that has no use for the subset."""
     return rows.features if isinstance(rows, Located) else rows
 
 

@@ -64,11 +64,11 @@ class NearestFitted(NamedTuple):
         if isinstance(to_fitted, np.ndarray):
             nearest = (self.sign * to_fitted + self.offset).argmin(axis=1)
             return np.where(to_fitted.any(axis=1) | (self.sign > 0), self.labels[nearest], -1)
-        cells = sparse.coo_array(to_fitted)
-        order = np.lexsort((self.sign * cells.data + self.offset[cells.col], cells.row))
-        rows, first = np.unique(cells.row[order], return_index=True)
+        entries = sparse.coo_array(to_fitted)
+        order = np.lexsort((self.sign * entries.data + self.offset[entries.col], entries.row))
+        rows, first = np.unique(entries.row[order], return_index=True)
         labels = np.full(to_fitted.shape[0], -1)
-        labels[rows] = self.labels[cells.col[order[first]]]
+        labels[rows] = self.labels[entries.col[order[first]]]
         return labels
 
 

@@ -85,8 +85,8 @@ class Plan:
             bases, choices = self._for_features(data, search, rng)
         recipes = deal_recipes(bases, choices, sampling, seeds, rng)
         if not isinstance(data, WeightedGraph):
-            kinds = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
-            recipes = [replace(recipe, pairs=kind) for recipe, kind in zip(recipes, kinds, strict=True)]
+            inputs = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
+            recipes = [replace(recipe, pairs=pairs) for recipe, pairs in zip(recipes, inputs, strict=True)]
         flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
         n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
         neighbours = search(max(n_shared, *defaults.N_NEIGHBORS)) if n_shared else None
@@ -139,19 +139,19 @@ class Plan:
     def pairs(self, table: Features, uses: list[tuple[Base, Mapping[str, Any]]]) -> list[Pairs | None]:
         """For each base with its settings, what it takes the table's values for; None is features."""
         may_be_pairs = not (self.is_compiled or self.sampling.changes_columns) and is_symmetric(table)
-        kinds = [base.pairs(settings, may_be_pairs) for base, settings in uses]
-        for (base, _), kind in zip(uses, kinds, strict=True):
-            if kind and table.shape[0] != table.shape[1]:
+        inputs = [base.pairs(settings, may_be_pairs) for base, settings in uses]
+        for (base, _), pairs in zip(uses, inputs, strict=True):
+            if pairs and table.shape[0] != table.shape[1]:
                 raise ValueError(
-                    f"{base.name} takes {kind} between all pairs of samples, but X has shape {table.shape}. "
+                    f"{base.name} takes {pairs} between all pairs of samples, but X has shape {table.shape}. "
                     "Pass the square matrix, or a base that takes features."
                 )
-            if kind and self.sampling.changes_columns:
+            if pairs and self.sampling.changes_columns:
                 raise ValueError(
-                    f"{base.name} takes {kind} between samples, so there are no features to draw or "
+                    f"{base.name} takes {pairs} between samples, so there are no features to draw or "
                     "project. Leave out features and projection, and use subsample."
                 )
-        return kinds
+        return inputs
 
     def _check_features(self, features: Features) -> None:
         self.sampling.check(*features.shape)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -19,8 +19,17 @@ _MOST_COMPONENTS = 50
 _ROWS_FOR_PCA = 20_000
 
 
+class SupportsTransform(Protocol):
+    """A transformer with scikit-learn's interface."""
+
+    def transform(self, X: Any, /) -> Any: ...
+
+
+Projection: TypeAlias = Literal["random", "pca"] | SupportsTransform | None
+
+
 class FeatureMap(NamedTuple):
-    """A fitted way of looking at features. None leaves a step out."""
+    """Take some columns, and apply a fitted projection to them. None leaves a step out."""
 
     columns: Ints | None = None
     projection: Any = None
@@ -39,7 +48,7 @@ class Sampling:
     """The sources of diversity that lie in the data. The options are those of `generate_ensemble`."""
 
     features: float | None = None
-    projection: Any = None
+    projection: Projection = None
     n_dimensions: int | None = None
     subsample: float | None = None
     bootstrap: bool = False
@@ -76,15 +85,14 @@ class Sampling:
             return None
         return np.sort(rng.choice(n_samples, size, replace=self.bootstrap, shuffle=False))
 
-    def draw_view(self, features: Features, rng: np.random.Generator) -> FeatureMap:
-        view, n_features = FeatureMap(), features.shape[1]
+    def draw_map(self, features: Features, rng: np.random.Generator) -> FeatureMap:
+        columns, n_features = None, features.shape[1]
         if self.features is not None:
-            view = FeatureMap(np.sort(rng.choice(n_features, self.n_columns(n_features), replace=False)))
+            columns = np.sort(rng.choice(n_features, self.n_columns(n_features), replace=False))
         if self.projection is None:
-            return view
-        return view._replace(
-            projection=fit_projection(view(features), self.projection, self.n_dimensions, rng)
-        )
+            return FeatureMap(columns)
+        drawn = FeatureMap(columns)(features)
+        return FeatureMap(columns, fit_projection(drawn, self.projection, self.n_dimensions, rng))
 
 
 def fit_projection(features: Features, kind: Any, n_dimensions: int | None, rng: np.random.Generator) -> Any:

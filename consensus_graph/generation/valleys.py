@@ -27,7 +27,7 @@ _DEPTHS = -1.0, 3.0
 
 
 def merge_shallow(
-    anchors: RowSubset, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
+    subset: RowSubset, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
 ) -> Ints:
     """Join neighbouring communities, the shallowest border first, until all have `min_depth`.
 
@@ -39,19 +39,19 @@ def merge_shallow(
         between = links.contract(labels)
         edges = between.to_sparse().toarray()
         edges *= edges > least_share * np.minimum.outer(between.size, between.size)
-        depth = _border_depths(anchors, labels, edges, caution * WINDOW)
+        depth = _border_depths(subset, labels, edges, caution * WINDOW)
         joined = renumber(_joined(edges, edges * depth, caution * min_depth))
         if joined.max() == labels.max():
             return labels
         labels, least_share = joined[labels], BROAD
 
 
-def _border_depths(anchors: RowSubset, labels: Ints, edges: Floats, window: float) -> Floats:
-    pairs, members = np.argwhere(np.triu(edges)), indicator(labels, anchors.weight)
-    centres = members @ anchors.points / members.sum(axis=1)[:, None]
-    groups = frozen(members.indptr, np.int64), frozen(members.indices, np.int64)
+def _border_depths(subset: RowSubset, labels: Ints, edges: Floats, window: float) -> Floats:
+    pairs, by_label = np.argwhere(np.triu(edges)), indicator(labels, subset.weight)
+    centres = by_label @ subset.points / by_label.sum(axis=1)[:, None]
+    groups = frozen(by_label.indptr, np.int64), frozen(by_label.indices, np.int64)
     depth = np.zeros_like(edges)
-    depth[tuple(pairs.T)] = _depths(*anchors, *groups, centres, frozen(pairs), window).clip(*_DEPTHS)
+    depth[tuple(pairs.T)] = _depths(*subset, *groups, centres, frozen(pairs), window).clip(*_DEPTHS)
     return depth + depth.T
 
 

@@ -38,12 +38,12 @@ def member_columns(adata: AnnData, keys: list[Any], key_added: str | None) -> pd
             f"The consensus would be written over its own member {key_added!r}. Pass another key_added."
         )
     labels = obs[[name for name in obs if name in picked]]
-    _refuse_strangers(labels, named, is_everything="*" in keys)
+    _refuse_metadata(labels, named, is_everything="*" in keys)
     mark_as_chosen(labels)
     return labels
 
 
-def _refuse_strangers(labels: pd.DataFrame, named: set[Any], is_everything: bool) -> None:
+def _refuse_metadata(labels: pd.DataFrame, named: set[Any], is_everything: bool) -> None:
     """A name vouches for its column and a pattern for all but measurements, but ``*`` vouches for nothing."""
     view = View.from_frame(labels)
     if is_everything:
@@ -54,7 +54,7 @@ def _refuse_strangers(labels: pd.DataFrame, named: set[Any], is_everything: bool
             for name, values in zip(view.names, view.values, strict=True)
             if len(values) and content(values, len(labels)) is Content.MEASUREMENTS
         }
-    if strangers := {name: reason for name, reason in reasons.items() if name not in named}:
-        rest = [name for name in view.names if name not in strangers]
+    if refused := {name: reason for name, reason in reasons.items() if name not in named}:
+        rest = [name for name in view.names if name not in refused]
         way_out = f"Pass keys={rest!r} to use the rest." if rest else "Leave out keys to make the members."
-        raise ValueError(f"{Verdict(rest, strangers).complaint} {way_out}")
+        raise ValueError(f"{Verdict(rest, refused).complaint} {way_out}")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from .. import methods
 from ..hypergraph.coercion import is_anndata
@@ -18,6 +18,40 @@ from .singletons import without_singletons
 if TYPE_CHECKING:
     from anndata import AnnData
 
+    from ..generation.bases import BasesLike
+    from ..generation.sampling import Projection
+    from ..graphs.networks import NetworkLike
+    from ..hypergraph import Missing, Weights
+    from ..methods.registry import MethodLike
+    from ..metrics.formulas import MeasureLike
+    from ..partitioners import PartitionerLike
+
+
+class ToolOptions(TypedDict, total=False):
+    """What the tools pass on to `consensus` if they have keys, and to `ConsensusClustering` if not."""
+
+    method: MethodLike | Sequence[MethodLike]
+    partitioner: PartitionerLike | None
+    n_jobs: int | None
+    # Only with keys
+    network: NetworkLike | None
+    select_by: MeasureLike | None
+    partition_weight: Weights
+    sample_weight: Weights
+    missing: Missing
+    # Only without
+    base: BasesLike
+    n_partitions: int | None
+    member_clusters: int | Iterable[int] | None
+    parameters: Mapping[str, Any] | None
+    features: float | None
+    projection: Projection
+    n_dimensions: int | None
+    subsample: float | None
+    bootstrap: bool
+    on_error: Literal["raise", "skip"]
+    progress: bool
+
 
 def consensus(
     adata: AnnData,
@@ -31,7 +65,7 @@ def consensus(
     use_rep: str | None = None,
     random_state: Seed = 0,
     copy: bool = False,
-    **options: Any,
+    **options: Unpack[ToolOptions],
 ) -> AnnData | None:
     """Combine clusterings of the cells, or make them first, and store the consensus in `adata`.
 
@@ -53,7 +87,8 @@ def consensus(
         or an embedding in ``adata.obsm`` (``"X"`` for the matrix itself).
     random_state : int or Generator, optional
     copy : bool
-        Leave `adata` as it is, and return a copy with the new fields.
+        Leave `adata` as it is, and return a copy with the new fields. Otherwise a view becomes an object
+        of its own, and a backed object changes in memory only.
     **options
         For `cg.consensus` with keys, and for `ConsensusClustering` without: `method`, `n_jobs` and so on.
 
@@ -70,6 +105,15 @@ def consensus(
             The labels at the level with that many clusters.
         ``uns[key_added]``
             The settings (``"params"``), the members' names and the table of levels.
+
+    Examples
+    --------
+    >>> import anndata, pandas as pd
+    >>> obs = pd.DataFrame({"run_1": [*"aaabb"], "run_2": [*"xxxyy"]}, index=[*"vwxyz"])
+    >>> adata = anndata.AnnData(obs=obs)
+    >>> consensus(adata, keys="run_*")
+    >>> adata.obs["consensus"].tolist()
+    ['0', '0', '0', '1', '1']
     """
     _check_anndata(adata)
     _check_request(adata, key_added, n_levels)
@@ -92,7 +136,7 @@ def fit(
     obsp: str | None = None,
     use_rep: str | None = None,
     random_state: Seed = 0,
-    **options: Any,
+    **options: Unpack[ToolOptions],
 ) -> ConsensusResult:
     """Return the result that `tl.consensus` would store, for the figures, and leave `adata` as it is.
 
@@ -100,6 +144,11 @@ def fit(
     ----------
     adata, keys, n_clusters, neighbors_key, obsp, use_rep, random_state, **options
         See `tl.consensus`.
+
+    Returns
+    -------
+    ConsensusResult
+        Its samples are the cells, with their names.
     """
     _check_anndata(adata)
     places = {"neighbors_key": neighbors_key, "obsp": obsp, "use_rep": use_rep}
@@ -115,7 +164,8 @@ def annotate(
     ----------
     adata : AnnData
     result : ConsensusResult
-        Its samples are matched with the cells by name. The cells that it lacks get NaN.
+        Its samples are matched with the cells by name, and the cells that it lacks get NaN. A result from a
+        plain array is matched by position, and is refused if the cells are numbered out of order.
     key_added, n_levels
         See `tl.consensus`.
     """

@@ -1,4 +1,4 @@
-"""Leiden on features: the anchors, the neighbour graph, the valleys and the default."""
+"""Leiden on features: the subset, the neighbour graph, the valleys and the default."""
 
 import pickle
 
