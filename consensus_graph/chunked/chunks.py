@@ -21,7 +21,7 @@ from .running import compute
 T = TypeVar("T")
 
 # The cells that are worked on at once, whatever the size of a chunk.
-BLOCK_CELLS = 2**22
+BLOCK_ENTRIES = 2**22
 _FAN_IN = 8
 
 CHANGED = (
@@ -97,7 +97,7 @@ def blocks_of(chunk: Any) -> Iterator[Any]:
 
 def block_rows(n_columns: int) -> int:
     """The most rows in a block. Narrow ones have no more, since each row also costs a few numbers."""
-    return max(64, BLOCK_CELLS // max(16, n_columns))
+    return max(64, BLOCK_ENTRIES // max(16, n_columns))
 
 
 def fold_blocks(

@@ -1,4 +1,4 @@
-"""Find label rows among the few that a summary holds."""
+"""Find label rows among the few that a subset holds."""
 
 from __future__ import annotations
 

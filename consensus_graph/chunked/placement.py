@@ -1,4 +1,4 @@
-"""Give each row of the table an atom of the summary whose labels it shares."""
+"""Give each row of the table an atom of the subset whose labels it shares."""
 
 from __future__ import annotations
 
@@ -14,24 +14,24 @@ from ..hypergraph import Incidence, indicator
 from ..methods.confidence import Ballots
 from ..support.arrays import Floats, Ints, frozen, spread
 from .lookup import Lookup
-from .summary import Summary
+from .subset import RowSubset
 from .vocabulary import Block, Vocabulary
 
 RECORD = np.dtype([("label", np.int64), ("confidence", np.float64)])
 
 
 class Placed(NamedTuple):
-    """Each row's `atom`, or -1 if it has no label. The `strangers` are those that the summary lacks."""
+    """Each row's `atom`, or -1 if it has no label. The `undrawn` are those that the subset lacks."""
 
     atom: Ints
-    strangers: Ints
+    undrawn: Ints
     rows: Incidence
-    cell: Ints
+    group: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class _Steady(Incidence):
-    """The loops of `best` round differently, so the summary chooses between them, and not each block."""
+    """The loops of `best` round differently, so the subset chooses between them, and not each block."""
 
     typical: Ints
 
@@ -49,13 +49,13 @@ class _Related(NamedTuple):
     typical: Ints
 
     @classmethod
-    def of(cls, summary: Summary, survey: Survey) -> _Related:
-        member = summary.ensemble.atoms.of_partition
-        if survey.atoms is not summary.ensemble.atoms:
+    def of(cls, subset: RowSubset, survey: Survey) -> _Related:
+        member = subset.ensemble.atoms.of_partition
+        if survey.atoms is not subset.ensemble.atoms:
             member = survey.atoms.of_partition[member]
         members, columns = np.unique(member, return_index=True)
         columns = columns[members >= 0]
-        shift = survey.atoms.offsets[:-1] - summary.vocabulary.offsets[columns]
+        shift = survey.atoms.offsets[:-1] - subset.vocabulary.offsets[columns]
         typical = survey.atoms.incidence.typical_columns.copy()
         return cls(columns, shift.astype(np.int32), survey.atoms.n_hyperedges, typical)
 
@@ -70,11 +70,11 @@ class _Related(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """A row that the summary holds is its own atom. Any other falls into a *cell*, which has a `stand_in`.
+    """A row that the subset holds is its own atom. Any other falls into a *group*, which has a `stand_in`.
 
-    A cell is the part of a cluster that lies in one component, or if there are `groups`, in one leaf of the
-    hierarchy. `cells` holds ``label * width + part`` in rising order, and `fallback` each cluster's
-    heaviest cell, for a row in a part that the summary does not show there.
+    A group is the part of a cluster that lies in one component, or if there are `leaves`, in one leaf of the
+    hierarchy. `groups` holds ``label * width + part`` in rising order, and `fallback` each cluster's
+    heaviest group, for a row in a part that the subset does not show there.
     """
 
     vocabulary: Vocabulary
@@ -82,67 +82,67 @@ class Placement:
     related: _Related
     components: sparse.csr_array
     clusters: Extension
-    groups: Extension | None
+    leaves: Extension | None
     width: int
-    cells: Ints
+    groups: Ints
     stand_in: Ints
     fallback: Ints
 
     @classmethod
-    def of(cls, summary: Summary, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
-        """From the labels of the summary's atoms, which are the subset of the survey."""
-        subset, part = survey.subset, survey.groups if by_leaf else survey.subset.component
-        width, heaviest = int(part.max()) + 1, np.argsort(-subset.atoms.mass, kind="stable")
+    def of(cls, subset: RowSubset, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
+        """From the labels of the subset's atoms, which are the subset of the survey."""
+        drawn, part = survey.subset, survey.groups if by_leaf else survey.subset.component
+        width, heaviest = int(part.max()) + 1, np.argsort(-drawn.atoms.mass, kind="stable")
         key = labels.astype(np.int64) * width + part
-        cells, first = np.unique(key[heaviest], return_index=True)
-        fallback = np.searchsorted(cells, key[heaviest[np.unique(labels[heaviest], return_index=True)[1]]])
+        groups, first = np.unique(key[heaviest], return_index=True)
+        fallback = np.searchsorted(groups, key[heaviest[np.unique(labels[heaviest], return_index=True)[1]]])
         component = np.zeros(survey.atoms.n_hyperedges + 1, np.int64)
         component[survey.atoms.table] = survey.atoms.component[:, None]
         return cls(
-            *(summary.vocabulary, summary.lookup, _Related.of(summary, survey), indicator(component[:-1])),
+            *(subset.vocabulary, subset.lookup, _Related.of(subset, survey), indicator(component[:-1])),
             clusters=survey.extension(labels),
-            groups=survey.extension(survey.groups) if by_leaf else None,
+            leaves=survey.extension(survey.groups) if by_leaf else None,
             width=width,
-            cells=cells,
+            groups=groups,
             stand_in=heaviest[first],
             fallback=fallback,
         )
 
     def place(self, block: Block) -> Placed:
         atom, n_clusters = self.lookup.find(block), len(self.vocabulary.size)
-        strangers = np.flatnonzero(atom < 0)
-        table = block.table(strangers)
+        undrawn = np.flatnonzero(atom < 0)
+        table = block.table(undrawn)
         rows = Incidence.from_table(table, n_clusters)
         if not (has_label := rows.row_lengths > 0).all():
-            strangers, table = strangers[has_label], frozen(table[has_label])
+            undrawn, table = undrawn[has_label], frozen(table[has_label])
             rows = Incidence.from_table(table, n_clusters)
-        if not len(strangers):
-            return Placed(atom, strangers, rows, strangers)
-        cell = self._cells(self.related.rows(table, rows))
-        atom[strangers] = self.stand_in[cell]
-        return Placed(atom, strangers, rows, cell)
+        if not len(undrawn):
+            return Placed(atom, undrawn, rows, undrawn)
+        group = self._groups(self.related.rows(table, rows))
+        atom[undrawn] = self.stand_in[group]
+        return Placed(atom, undrawn, rows, group)
 
     def count(self, block: Any, start: int) -> tuple[sparse.csr_array, Ints]:
-        """The strangers of a block: how many each cell shares with each hyperedge, and how many it has."""
-        _, strangers, rows, cell = self.place(self.vocabulary.read(block))
-        n_cells = len(self.cells)
-        return rows.count(cell, np.ones(len(strangers)), n_cells), np.bincount(cell, minlength=n_cells)
+        """The undrawn of a block: how many each group shares with each hyperedge, and how many it has."""
+        _, undrawn, rows, group = self.place(self.vocabulary.read(block))
+        n_groups = len(self.groups)
+        return rows.count(group, np.ones(len(undrawn)), n_groups), np.bincount(group, minlength=n_groups)
 
-    def _cells(self, rows: Incidence) -> Ints:
+    def _groups(self, rows: Incidence) -> Ints:
         component = (
             rows.best(self.components)[0] if self.components.shape[0] > 1 else np.zeros(rows.n_rows, np.int64)
         )
         label = self.clusters.labels(rows, component)
-        if len(self.cells) == len(self.fallback):
+        if len(self.groups) == len(self.fallback):
             return label
-        key = label * self.width + (component if self.groups is None else self.groups.labels(rows, component))
-        cell = np.searchsorted(self.cells, key).clip(max=len(self.cells) - 1)
-        return np.where(self.cells[cell] == key, cell, self.fallback[label])
+        key = label * self.width + (component if self.leaves is None else self.leaves.labels(rows, component))
+        group = np.searchsorted(self.groups, key).clip(max=len(self.groups) - 1)
+        return np.where(self.groups[group] == key, group, self.fallback[label])
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
-    """Turns blocks into records. `labels`, `confidence` and `unity` are those of the summary's atoms."""
+    """Turns blocks into records. `labels`, `confidence` and `unity` are those of the subset's atoms."""
 
     placement: Placement
     labels: Ints
@@ -155,11 +155,11 @@ class Labeller:
 
     def records(self, block: Block) -> np.ndarray:
         """The label and confidence of rows that the vocabulary has numbered."""
-        atom, strangers, rows, _ = self.placement.place(block)
+        atom, undrawn, rows, _ = self.placement.place(block)
         labels, confidence = spread(self.labels, atom, -1), spread(self.confidence, atom, 0)
-        if len(strangers):
-            unity = self.unity[atom[strangers]] if isinstance(self.unity, np.ndarray) else self.unity
-            confidence[strangers] = self.ballots.confidence(rows, labels[strangers], unity)
+        if len(undrawn):
+            unity = self.unity[atom[undrawn]] if isinstance(self.unity, np.ndarray) else self.unity
+            confidence[undrawn] = self.ballots.confidence(rows, labels[undrawn], unity)
         records = np.empty(len(atom), RECORD)
         records["label"], records["confidence"] = labels, confidence
         return records

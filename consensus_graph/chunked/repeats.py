@@ -10,8 +10,8 @@ import numpy as np
 from ..hypergraph.hashing import distinct_rows
 from ..support.arrays import Ints, frozen
 from ..support.jit import kernel
-from .census import NEVER
 from .chunks import CHANGED, Chunks
+from .counting import NEVER
 from .lookup import Lookup
 from .vocabulary import Vocabulary
 
@@ -19,7 +19,7 @@ from .vocabulary import Vocabulary
 _FEW_DRAWN, _FEW_MISSED = 2**14, 2**16
 
 
-class Rows(NamedTuple):
+class DistinctRows(NamedTuple):
     """Distinct rows, how often each occurs, and where first."""
 
     table: Ints
@@ -27,7 +27,7 @@ class Rows(NamedTuple):
     first: Ints
 
     @classmethod
-    def merged(cls, parts: list[Rows]) -> Rows:
+    def merged(cls, parts: list[DistinctRows]) -> DistinctRows:
         """Of rows that may repeat. Those without any label are left out."""
         table, n_rows, first = map(np.concatenate, zip(*parts, strict=True))
         number, distinct = distinct_rows(frozen(table))
@@ -42,13 +42,15 @@ class _Repeats(NamedTuple):
 
     n_rows: Ints
     first: Ints
-    missed: Rows | None
+    missed: DistinctRows | None
 
 
-def counted(chunks: Chunks, vocabulary: Vocabulary, drawn: Ints, n_samples: int) -> tuple[Rows, bool]:
-    """The summary's rows in the order of their first appearance, and whether they are all that there are."""
+def counted(chunks: Chunks, vocabulary: Vocabulary, drawn: Ints, n_samples: int) -> tuple[DistinctRows, bool]:
+    """The subset's rows in the order of their first appearance, and whether they are all that there are."""
     if len(drawn) == n_samples:
-        return Rows.merged([Rows(drawn, np.ones(n_samples, np.int64), np.arange(n_samples))]), True
+        return DistinctRows.merged(
+            [DistinctRows(drawn, np.ones(n_samples, np.int64), np.arange(n_samples))]
+        ), True
     table = drawn[distinct_rows(drawn)[1]]
     count = partial(
         _count_repeats, vocabulary, Lookup.of(table, len(vocabulary.size)), len(table) <= _FEW_DRAWN
@@ -56,9 +58,9 @@ def counted(chunks: Chunks, vocabulary: Vocabulary, drawn: Ints, n_samples: int)
     n_rows, first, missed = chunks.reduce_blocks(count, _merged_repeats, "Counting rows")
     if not n_rows.all():
         raise ValueError(CHANGED)
-    rows = Rows.merged([Rows(table, n_rows, first), *([] if missed is None else [missed])])
+    rows = DistinctRows.merged([DistinctRows(table, n_rows, first), *([] if missed is None else [missed])])
     order = np.argsort(rows.first)
-    return Rows(*(frozen(each[order]) for each in rows)), missed is not None
+    return DistinctRows(*(frozen(each[order]) for each in rows)), missed is not None
 
 
 def _count_repeats(
@@ -70,7 +72,9 @@ def _count_repeats(
     if not keeps_missed:
         return _Repeats(n_rows, first, None)
     missed = np.flatnonzero(found < 0)
-    return _Repeats(n_rows, first, _if_few([Rows(rows.table(missed), np.ones_like(missed), start + missed)]))
+    return _Repeats(
+        n_rows, first, _if_few([DistinctRows(rows.table(missed), np.ones_like(missed), start + missed)])
+    )
 
 
 def _merged_repeats(parts: list[_Repeats]) -> _Repeats:
@@ -78,10 +82,10 @@ def _merged_repeats(parts: list[_Repeats]) -> _Repeats:
     return _Repeats(reduce(np.add, n_rows), reduce(np.minimum, first), _if_few(list(missed)))
 
 
-def _if_few(parts: list[Any]) -> Rows | None:
+def _if_few(parts: list[Any]) -> DistinctRows | None:
     if any(part is None for part in parts):
         return None
-    rows = Rows.merged(parts)
+    rows = DistinctRows.merged(parts)
     return rows if len(rows.table) <= _FEW_MISSED else None
 
 

@@ -1,4 +1,4 @@
-"""Refuse what cannot be done from a summary, before any pass is made."""
+"""Refuse what cannot be done from a subset, before any pass is made."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from ..metrics import Measure
 from ..partitioners import PARTITIONERS
 
 # The first answers with one member's own labels, and the others need every distinct row.
-_UNSUMMARISED = ("best_of_k", "ecpcs_hc", "pta", "ptgp", "ec_cms")
-CHUNKED_METHODS = tuple(name for name in METHODS if name not in _UNSUMMARISED)
+_NEED_ALL_ROWS = ("best_of_k", "ecpcs_hc", "pta", "ptgp", "ec_cms")
+CHUNKED_METHODS = tuple(name for name in METHODS if name not in _NEED_ALL_ROWS)
 
 _IN_MEMORY = "or pass labels.compute() if that fits in memory"
 

@@ -21,13 +21,13 @@ from ..metrics.sums import sums_against
 from ..support.arrays import Floats, Ints, totals
 from ..support.lazy import holds_chunks
 from ..support.threads import threads
-from .census import Coded
 from .chunks import added
 from .collections import predict_lazily
+from .counting import Coded
 from .placement import RECORD, Labeller
 from .request import refuse_function
-from .source import Source, Strangers
-from .summary import Summary
+from .subset import RowSubset
+from .undrawn import SubsetFit, Undrawn
 from .vocabulary import Vocabulary
 
 
@@ -58,10 +58,10 @@ class LazyResult(Findings):
     (array([0, 0, 0, 1, 1]), [3, 2])
     """
 
-    _source: Source
+    _fit: SubsetFit
     _level: ConsensusResult
-    _strangers: Strangers
-    _labels: Ints  # of the summary's atoms, in the order of the clusters' exact sizes
+    _undrawn: Undrawn
+    _labels: Ints  # of the subset's atoms, in the order of the clusters' exact sizes
     cut_from: LazyResult | None = None
     _cuts: dict[int, LazyResult] = field(default_factory=dict)
 
@@ -72,16 +72,16 @@ class LazyResult(Findings):
     hierarchy = _in_memory_only("hierarchy", "Use its levels and cut")
 
     @classmethod
-    def of(cls, summary: Summary, fitted: ConsensusResult) -> LazyResult:
-        """Extend the result on a summary to all rows, in one pass."""
-        source = Source(summary, fitted)
-        return cls._at(source, fitted, source.by_cluster)
+    def of(cls, subset: RowSubset, fitted: ConsensusResult) -> LazyResult:
+        """Extend the result on a subset to all rows, in one pass."""
+        fit = SubsetFit(subset, fitted)
+        return cls._at(fit, fitted, fit.by_cluster)
 
     @classmethod
-    def _at(cls, source: Source, level: ConsensusResult, strangers: Strangers) -> LazyResult:
-        size = source.summary.ensemble.atoms.count.astype(float)
-        np.add.at(size, strangers.placement.stand_in, strangers.size)
-        return cls(source, level, strangers, level.solution.largest_first(size).labels)
+    def _at(cls, fit: SubsetFit, level: ConsensusResult, undrawn: Undrawn) -> LazyResult:
+        size = fit.subset.ensemble.atoms.count.astype(float)
+        np.add.at(size, undrawn.placement.stand_in, undrawn.size)
+        return cls(fit, level, undrawn, level.solution.largest_first(size).labels)
 
     @property
     def labels(self) -> Any:
@@ -95,27 +95,27 @@ class LazyResult(Findings):
 
     @property
     def solution(self) -> Solution:
-        """The answer for the distinct rows of the summary."""
+        """The answer for the distinct rows of the subset."""
         return Solution(self._labels)
 
     @property
     def method_scores(self) -> pd.Series | None:
-        """If several methods were given, the score of each on the summary."""
+        """If several methods were given, the score of each on the subset."""
         return self._level.method_scores
 
     def to_frame(self) -> Any:
         """The label and confidence of each sample, as a Dask data frame with the input's index."""
-        return self._source.summary.chunks.as_frame(self.labeller, RECORD)
+        return self._fit.subset.chunks.as_frame(self.labeller, RECORD)
 
     def cut(self, n_clusters: int, *, warn: bool = True) -> LazyResult:
         """The level with `n_clusters`, as a lazy result. The first finer one takes a pass over the rows."""
-        source, origin = self._source, self.cut_from or self
-        level = source.fitted.cut(n_clusters, warn=warn)
-        if level is source.fitted:
+        fit, origin = self._fit, self.cut_from or self
+        level = fit.fitted.cut(n_clusters, warn=warn)
+        if level is fit.fitted:
             return origin
         if n_clusters not in origin._cuts:
-            strangers = source.by_cluster if n_clusters < origin.n_clusters else source.by_leaf
-            origin._cuts[n_clusters] = replace(self._at(source, level, strangers), cut_from=origin)
+            undrawn = fit.by_cluster if n_clusters < origin.n_clusters else fit.by_leaf
+            origin._cuts[n_clusters] = replace(self._at(fit, level, undrawn), cut_from=origin)
         return origin._cuts[n_clusters]
 
     @cached_property
@@ -126,14 +126,14 @@ class LazyResult(Findings):
     def against(self, measure: MeasureLike) -> pd.Series:
         """A measure between the labels and each partition, as `metrics.against` gives it in memory."""
         refuse_function(measure := as_measure(measure))
-        summary = self._source.summary
-        values = np.empty(len(summary.chunks.names))
-        values[summary.vocabulary.columns] = measure(self._sums)
-        if summary.weightless is not None:
-            offsets = summary.weightless.offsets
+        subset = self._fit.subset
+        values = np.empty(len(subset.chunks.names))
+        values[subset.vocabulary.columns] = measure(self._sums)
+        if subset.weightless is not None:
+            offsets = subset.weightless.offsets
             members = replace(self._atoms, offsets=offsets, member_weight=np.ones(len(offsets) - 1))
-            values[summary.weightless.columns] = measure(sums_against(self._weightless_overlap, members))
-        return pd.Series(values, index=summary.chunks.names)
+            values[subset.weightless.columns] = measure(sums_against(self._weightless_overlap, members))
+        return pd.Series(values, index=subset.chunks.names)
 
     def score(self, measure: MeasureLike) -> float:
         refuse_function(as_measure(measure))
@@ -154,20 +154,20 @@ class LazyResult(Findings):
         """The function from a block of the table to its labels and confidence, which the workers run."""
         with threads(None):
             ballots = Ballots.of(self._atoms, self._votes)
-            united = unity(self._source.summary.ensemble.atoms, self._labels)
+            united = unity(self._fit.subset.ensemble.atoms, self._labels)
             confidence = ballots.confidence(self._atoms.incidence, self._labels, united)
-        return Labeller(self._strangers.placement, self._labels.astype(np.int32), confidence, united, ballots)
+        return Labeller(self._undrawn.placement, self._labels.astype(np.int32), confidence, united, ballots)
 
     @cached_property
     def _columns(self) -> dict[str, Any]:
-        return self._source.summary.chunks.lazily(self.labeller, RECORD)
+        return self._fit.subset.chunks.lazily(self.labeller, RECORD)
 
     @cached_property
     def _weightless_overlap(self) -> sparse.csr_array:
-        summary = self._source.summary
-        assert summary.weightless is not None
-        count = partial(_count_against, self.labeller, summary.weightless, self.n_clusters)
-        return summary.chunks.reduce_blocks(count, added, "Comparing")
+        subset = self._fit.subset
+        assert subset.weightless is not None
+        count = partial(_count_against, self.labeller, subset.weightless, self.n_clusters)
+        return subset.chunks.reduce_blocks(count, added, "Comparing")
 
     @property
     def _fitted(self) -> ConsensusResult:
@@ -175,20 +175,20 @@ class LazyResult(Findings):
 
     @property
     def _atoms(self) -> Atoms:
-        return self._source.summary.atoms
+        return self._fit.subset.atoms
 
     @property
     def _n_samples(self) -> int:
-        return self._source.summary.n_samples
+        return self._fit.subset.n_samples
 
     @cached_property
-    def _cluster_of_cell(self) -> Ints:
-        return self._labels[self._strangers.placement.stand_in]
+    def _cluster_of_group(self) -> Ints:
+        return self._labels[self._undrawn.placement.stand_in]
 
     @cached_property
     def _overlap(self) -> sparse.csr_array:
         held = self._atoms.incidence.count(self._labels, self._level.ensemble.atoms.count.astype(float))
-        return held + indicator(self._cluster_of_cell, n_groups=self.n_clusters) @ self._strangers.overlap
+        return held + indicator(self._cluster_of_group, n_groups=self.n_clusters) @ self._undrawn.overlap
 
     @property
     def _self_overlap(self) -> sparse.csr_array:
@@ -197,7 +197,7 @@ class LazyResult(Findings):
     @cached_property
     def _mass(self) -> Floats:
         held = totals(self._labels, self._level.ensemble.atoms.count.astype(float))
-        return held + totals(self._cluster_of_cell, self._strangers.size.astype(float), self.n_clusters)
+        return held + totals(self._cluster_of_group, self._undrawn.size.astype(float), self.n_clusters)
 
     @property
     def _size(self) -> Ints:
@@ -205,15 +205,15 @@ class LazyResult(Findings):
 
     @property
     def _total_confidence(self) -> Floats:
-        summary = self._source.summary
-        if summary.is_complete:
-            return totals(self._labels, self.labeller.confidence * summary.ensemble.atoms.count)
+        subset = self._fit.subset
+        if subset.is_complete:
+            return totals(self._labels, self.labeller.confidence * subset.ensemble.atoms.count)
         add_up = partial(_add_confidence, self.labeller, self.n_clusters)
-        return summary.chunks.reduce_blocks(add_up, added, "Adding up confidence")
+        return subset.chunks.reduce_blocks(add_up, added, "Adding up confidence")
 
     @property
     def _hyperedges(self) -> tuple[Ints, Floats]:
-        return np.arange(self._atoms.n_hyperedges), self._source.summary.vocabulary.size
+        return np.arange(self._atoms.n_hyperedges), self._fit.subset.vocabulary.size
 
 
 def _add_confidence(labeller: Labeller, n_clusters: int, block: Any, start: int) -> Floats:

@@ -13,8 +13,8 @@ from ..hypergraph.encoding import encode_columns
 from ..hypergraph.hashing import translated
 from ..support.arrays import Floats, Ints, frozen, spread, totals
 from ..support.jit import kernel
-from .census import NEVER, Census, Coded
 from .chunks import CHANGED, Chunks
+from .counting import NEVER, Coded, TableCounts
 
 _UNKNOWN = -2
 
@@ -64,9 +64,9 @@ class Vocabulary:
     first: Ints
 
     @classmethod
-    def of(cls, census: Census, chunks: Chunks, columns: Ints, missing: Any) -> Vocabulary:
+    def of(cls, counts: TableCounts, chunks: Chunks, columns: Ints, missing: Any) -> Vocabulary:
         """Judge the values of whole columns, as the in-memory path does."""
-        found, numbers, labels, sizes, firsts = [census.columns[at] for at in columns], [], [], [], []
+        found, numbers, labels, sizes, firsts = [counts.columns[at] for at in columns], [], [], [], []
         height = max(len(each.values) for each in found)
         read = (
             chunks.read_labels(_as_index(each.values), each.n_rows, at)

@@ -106,7 +106,7 @@ class Inputs:
     def read(self, *, features: bool = False, **beside: Any) -> Table:
         """Read labels or features and say what was read, once the output is known to be safe to write."""
         from ..io.reading import read_table
-        from ..screening.files import refuse_classes, refuse_strangers
+        from ..screening.files import refuse_classes, refuse_other_columns
 
         if self.output is not None:
             self.check_output(self.output)
@@ -121,7 +121,7 @@ class Inputs:
             raise ValueError(with_option_names(str(error), _AS_OPTIONS)) from None
         # In Python, columns can still be dropped after reading. Here they are about to be used.
         if "columns" not in options:
-            (refuse_classes if features else refuse_strangers)(table.frame, options)
+            (refuse_classes if features else refuse_other_columns)(table.frame, options)
         say(table.summary)
         return table
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..screening.coded import CodedTable
 from ..screening.frames import is_chosen, refuse_table
-from ..screening.view import View
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, frozen
 from .atoms import Atoms
@@ -336,7 +336,7 @@ def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:
     except (ValueError, TypeError):
         # A column that cannot be encoded is often one of many that are no clustering.
         if isinstance(labels, pd.DataFrame) and labels.size and not is_chosen(labels):
-            refuse_table(View.from_frame(labels), labels.index, is_frame=True)
+            refuse_table(CodedTable.from_frame(labels), labels.index, is_frame=True)
         raise
 
 

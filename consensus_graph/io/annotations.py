@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from . import values
-from .cell_sheets import CellSheet
 from .cells import Sheet
-from .choosing import Choice, choose
+from .choosing import ChosenColumns, choose
+from .obs_sheets import ObsSheet
 from .options import ReadOptions
 
 Place = tuple[int, int]
@@ -20,13 +20,13 @@ def find_columns(sheets: list[Sheet], prefixes: list[str], wanted: str | Sequenc
 
 
 def without_bystanders(
-    choice: Choice, sheets: list[Sheet], annotated: list[Place], options: ReadOptions
+    choice: ChosenColumns, sheets: list[Sheet], annotated: list[Place], options: ReadOptions
 ) -> list[Place]:
     """The chosen columns, less the annotations that nothing picks and any consensus that nothing names."""
     apart = set(annotated if options.get("columns") is None or "*" in choice.requests else ())
     named = choice.requests | {request.partition(":")[2] for request in choice.requests}
     for file, sheet in enumerate(sheets):
-        if isinstance(sheet, CellSheet):
+        if isinstance(sheet, ObsSheet):
             apart.update((file, at) for at, name in enumerate(sheet.names) if name in sheet.own - named)
     if not (used := [place for place in choice.used if place not in apart]):
         raise ValueError(
@@ -53,14 +53,14 @@ def read_annotations(
 def read_coordinates(sheets: list[Sheet], samples: pd.Index) -> pd.DataFrame | None:
     """The embedding that the first .h5ad file with one gave."""
     for sheet in sheets:
-        if isinstance(sheet, CellSheet) and sheet.coordinates is not None:
+        if isinstance(sheet, ObsSheet) and sheet.coordinates is not None:
             rows = pd.RangeIndex(len(sheet.lines)) if sheet.ids is None else sheet.ids
             return sheet.coordinates.set_axis(rows).reindex(samples)
     return None
 
 
 def _values(sheet: Sheet, at: int, options: ReadOptions) -> Any:
-    if isinstance(sheet, CellSheet):
+    if isinstance(sheet, ObsSheet):
         return sheet.obs[sheet.names[at]].array
     markers = values.missing_markers(options.get("missing"))
     try:

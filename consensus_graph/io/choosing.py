@@ -9,7 +9,7 @@ from .cells import listed
 from .options import ReadOptions
 
 
-class Choice(NamedTuple):
+class ChosenColumns(NamedTuple):
     """Columns as (file, position), and the names and patterns that chose them."""
 
     used: list[tuple[int, int]]
@@ -17,7 +17,7 @@ class Choice(NamedTuple):
     requests: set[str]
 
 
-def choose(names: list[list[str]], prefixes: list[str], options: ReadOptions) -> Choice:
+def choose(names: list[list[str]], prefixes: list[str], options: ReadOptions) -> ChosenColumns:
     """Match `columns` and `truth` with each file's column names, plain or as ``file:column``."""
     plain = {(file, at): name for file, own in enumerate(names) for at, name in enumerate(own)}
     full = {place: prefixes[place[0]] + name for place, name in plain.items() if len(names) > 1}
@@ -43,4 +43,4 @@ def choose(names: list[list[str]], prefixes: list[str], options: ReadOptions) ->
             raise ValueError(
                 f"{uses} columns are named {name!r}. Rename them, or pass header=False if it's a label."
             )
-    return Choice(sorted(used), truths, requests)
+    return ChosenColumns(sorted(used), truths, requests)

@@ -13,7 +13,7 @@ from pyarrow import csv
 
 from ..support.checks import warn
 from .cells import HEAD_ROWS, arrow_stream, is_word
-from .rows import Rows
+from .rows import RawRows
 
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 # Commas come after tabs and semicolons, between which they may be decimal marks.
@@ -51,7 +51,7 @@ def as_utf8(data: bytes, encoding: str | None, name: str) -> bytes:
     return data
 
 
-def read_rows(data: bytes, delimiter: str | None, threads: bool) -> Rows:
+def read_rows(data: bytes, delimiter: str | None, threads: bool) -> RawRows:
     """Split UTF-8 text into cells."""
     if hint := _EXCEL_HINT.match(data):
         data, delimiter = data[hint.end() :], delimiter or hint[1].decode()
@@ -72,13 +72,13 @@ def read_rows(data: bytes, delimiter: str | None, threads: bool) -> Rows:
         with suppress(pa.ArrowInvalid):
             table, _ = _parse(data, delimiter, width, block_size, threads=True)
             if not _has_broken_cells(data, table.num_rows):
-                return Rows.from_parts(table.columns, {})
+                return RawRows.from_parts(table.columns, {})
     try:
         table, odd = _parse(data, delimiter, width, block_size)
     except pa.ArrowInvalid as error:
         _refuse_open_quote(data, delimiter)
         raise ValueError(f"It cannot be read as a table: {error}.") from None
-    rows = Rows.from_parts(table.columns, _split(odd, delimiter, block_size))
+    rows = RawRows.from_parts(table.columns, _split(odd, delimiter, block_size))
     if _has_broken_cells(data, len(rows.lines)):
         _refuse_open_quote(data, delimiter)
         breaks = sum(pc.count_substring(column.cells, "\n").to_numpy() for column in rows.columns)

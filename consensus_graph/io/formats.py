@@ -17,14 +17,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..support.advice import message_of
 from ..support.checks import require_module
 from ..support.files import FilePath
 from . import h5ad
-from .cell_sheets import Embeddings, cell_sheet
 from .cells import Column, Sheet, arrow_stream, as_text
 from .delimited import as_utf8, read_rows
+from .obs_sheets import Embeddings, obs_sheet
 from .options import ReadOptions, refuse_unused
-from .rows import Rows, cut_out_table
+from .rows import RawRows, cut_out_table
 from .sheets import settled
 from .typed import typed_column
 
@@ -37,22 +38,31 @@ def source_name(source: Source) -> str:
     return "standard input" if name in ("-", "<stdin>") else str(name)
 
 
+@contextmanager
+def naming_source(name: str) -> Iterator[None]:
+    """Put a source's name in front of any complaint about it."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{name}: " + message_of(error)) from None
+
+
 def read_sheet(
     source: Source, options: ReadOptions, wanted: Embeddings, *, features: bool, alone: bool, threads: bool
 ) -> tuple[Sheet, set[str]]:
     """Read one source. Also return which of the options for some formats apply to it."""
-    with _opened(source) as data:
+    with opened(source) as data:
         if not isinstance(data, bytes | str):
-            return cell_sheet(data, options, wanted, features=features, alone=alone), {"id_column", "obsm"}
+            return obs_sheet(data, options, wanted, features=features, alone=alone), {"id_column", "obsm"}
     used = {"header", "id_column", "long"}
     cut_out = partial(cut_out_table, may_have_header=options.get("header") is not False, features=features)
     is_decoded, data = isinstance(data, str), data.encode() if isinstance(data, str) else data
     if data.startswith(b"\x93NUMPY"):
         return _array_sheet(data, options.get("transpose", False)), set()
     if data.startswith(b"PAR1") and b"\0" in data:
-        raw = _parquet_sheet(data)
+        raw = parquet_sheet(data)
     elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raw, used = cut_out(_workbook_rows(data, options.get("sheet")), unit="row"), used | {"sheet"}
+        raw, used = cut_out(workbook_rows(data, options.get("sheet")), unit="row"), used | {"sheet"}
     else:
         text = as_utf8(data, "utf_8" if is_decoded else options.get("encoding"), source_name(source))
         raw = replace(cut_out(read_rows(text, options.get("delimiter"), threads)), text=text)
@@ -63,10 +73,10 @@ def read_sheet(
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[bytes | str | IO[bytes]]:
+def opened(source: Source) -> Iterator[bytes | str | IO[bytes]]:
     """The content of a source, or a stream if it is HDF5, of which only a small part is needed."""
     if source != "-" and isinstance(source, str | os.PathLike):
-        with Path(source).expanduser().open("rb") as file, _opened(file) as content:
+        with Path(source).expanduser().open("rb") as file, opened(file) as content:
             yield content
         return
     stream: Any = sys.stdin.buffer if source == "-" else source
@@ -87,7 +97,7 @@ def _unzipped(data: bytes | str) -> bytes | str:
         raise ValueError(f"The gzip data is damaged or cut short: {error}.") from None
 
 
-def _workbook_rows(data: bytes, name: str | None) -> Rows:
+def workbook_rows(data: bytes, name: str | None) -> RawRows:
     calamine = require_module("python_calamine", "Reading a workbook", "files")
     is_ods = b"opendocument" in data[:100]  # for which calamine cannot tell merged cells
     try:
@@ -105,10 +115,10 @@ def _workbook_rows(data: bytes, name: str | None) -> Rows:
         # A merged value stands in its first cell only. One that is alone in its row is a title.
         if (block := cells[top : bottom + 1, left : right + 1]).size and np.count_nonzero(cells[top]) > 1:
             block[:] = block[0, 0]
-    return Rows.from_parts([Column.of(column).cells for column in cells.T], {})
+    return RawRows.from_parts([Column.of(column).cells for column in cells.T], {})
 
 
-def _parquet_sheet(data: bytes) -> Sheet:
+def parquet_sheet(data: bytes) -> Sheet:
     from pyarrow import parquet
 
     try:

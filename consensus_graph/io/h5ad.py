@@ -20,7 +20,7 @@ TO_CLUSTER = ("X_pca",)
 TO_DRAW = ("X_umap", "spatial", "X_spatial", "X_tsne")
 
 
-class Cells(NamedTuple):
+class H5adContents(NamedTuple):
     """`obs`, its columns that hold a consensus, the names in `obsm`, and one entry from there."""
 
     obs: pd.DataFrame
@@ -29,7 +29,7 @@ class Cells(NamedTuple):
     entry: pd.DataFrame | None
 
 
-def read_cells(stream: IO[bytes], wanted: Sequence[str]) -> Cells:
+def read_h5ad(stream: IO[bytes], wanted: Sequence[str]) -> H5adContents:
     """Read `obs`, and the first of the `wanted` entries that `obsm` has."""
     anndata = require_module("anndata", "Reading an .h5ad file", "anndata")
     import h5py
@@ -46,9 +46,9 @@ def read_cells(stream: IO[bytes], wanted: Sequence[str]) -> Cells:
         own = all_own_columns(obs, records)
         names, key = list(obsm), next((key for key in wanted if key in obsm), None)
         if key is None:
-            return Cells(obs, own, names, None)
+            return H5adContents(obs, own, names, None)
         values = obsm[key] if is_old else anndata.io.read_elem(obsm[key])
-    return Cells(obs, own, names, _as_frame(values, key, obs.index))
+    return H5adContents(obs, own, names, _as_frame(values, key, obs.index))
 
 
 def missing_entry(argument: str, key: str, names: list[str]) -> ValueError:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -14,11 +13,11 @@ from ..screening.files import check_labels, leaving_out
 from ..support.threads import over_blocks, threads
 from . import values
 from .annotations import find_columns, read_annotations, read_coordinates, without_bystanders
-from .cell_sheets import Embeddings
 from .cells import Sheet
 from .choosing import choose
-from .formats import Source, read_sheet, source_name
+from .formats import Source, naming_source, read_sheet, source_name
 from .joining import file_prefixes, join
+from .obs_sheets import Embeddings
 from .options import ReadOptions, check_options, refuse_unused
 from .summary import summary
 
@@ -152,7 +151,7 @@ def read_table(
     read = partial(read_sheet, features=features, alone=len(names) == 1, threads=n_jobs == -1)
     with threads(n_jobs):
         for name, each in zip(names, sources, strict=True):
-            with _blaming(name):
+            with naming_source(name):
                 sheet, applied = read(each, options, wanted)
             sheets.append(sheet)
             used |= applied
@@ -163,11 +162,11 @@ def read_table(
         places = without_bystanders(choice, sheets, annotated, options)
         for file, sheet in enumerate(sheets):
             positions = [at for own, at in places if own == file]
-            with _blaming(names[file]):
+            with naming_source(names[file]):
                 frames.append(_to_frame(sheet, positions, options, features))
     frame, origin = join(frames, names), names[0] if len(names) == 1 else f"{len(names)} files"
     if not features:
-        with _blaming(origin):
+        with naming_source(origin):
             # An array has no ids to hide.
             check_labels(frame, {**options, **({} if used else {"id_column": False})}, choice.requests)
     truth = _truth([(sheets[file], at) for file, at in choice.truths], frame.index, options)
@@ -184,14 +183,6 @@ def _as_list(source: Any) -> list[Source]:
     if not sources or not all(map(is_source, sources)):
         raise TypeError(f"Expected a path, an open file or a list of them, not {source!r:.60}.")
     return sources
-
-
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
 
 
 def _to_frame(sheet: Sheet, positions: list[int], options: ReadOptions, features: bool) -> pd.DataFrame:

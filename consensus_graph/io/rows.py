@@ -20,7 +20,7 @@ _HEAD_CELLS = 100_000
 
 
 @dataclass(frozen=True)
-class Rows:
+class RawRows:
     """All rows of a file. Those of an odd length are cut or padded in `columns`, and whole in `odd`."""
 
     columns: list[Column]
@@ -28,7 +28,7 @@ class Rows:
     lines: Ints
 
     @classmethod
-    def from_parts(cls, regular: Sequence[pa.ChunkedArray], odd: dict[int, list[str]]) -> Rows:
+    def from_parts(cls, regular: Sequence[pa.ChunkedArray], odd: dict[int, list[str]]) -> RawRows:
         """Put the odd rows back among the others."""
         odd, n_rows = dict(sorted(odd.items())), len(odd) + len(regular[0])
         fitted = (
@@ -41,7 +41,7 @@ class Rows:
         return cls(columns, odd, np.arange(1, n_rows + 1))
 
 
-def cut_out_table(rows: Rows, *, may_have_header: bool, features: bool, unit: str = "line") -> Sheet:
+def cut_out_table(rows: RawRows, *, may_have_header: bool, features: bool, unit: str = "line") -> Sheet:
     """Find the table's top row, and check that a rectangle lies under it."""
     head, width = _head(rows)
     full = {at: cells[:width] for at, cells in head.items() if len(cells) >= width >= _extent(cells)}
@@ -76,7 +76,7 @@ def transposed(sheet: Sheet) -> Sheet:
     return Sheet(names, [Column.of(sheet.names[1:]), *rows], lines, "column", top_line=1)
 
 
-def _head(rows: Rows) -> tuple[dict[int, list[str]], int]:
+def _head(rows: RawRows) -> tuple[dict[int, list[str]], int]:
     """The first rows that hold something, and the table's width without separators that trail on all."""
     width, head = len(rows.columns), {}
     height = max(_MAX_TITLE_ROWS, min(HEAD_ROWS, _HEAD_CELLS // width))

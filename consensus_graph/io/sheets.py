@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..screening.coded import CodedTable
 from ..screening.contents import FEW_SAMPLES
 from ..screening.files import refuse_other_rows
 from ..screening.layouts import MAX_LONG_COLUMNS
-from ..screening.view import View
 from ..support.arrays import Ints
 from ..support.threads import over_blocks
 from .cells import Column, Sheet, is_word, listed, stacked
@@ -144,4 +144,4 @@ def _refuse_other_rows(sheet: Sheet, options: ReadOptions, features: bool) -> No
         is_explained or (sheet.columns[0].has_fractions and features)
     ):
         coded = [(column.coded[0], pd.Index(column.coded[1])) for column in sheet.columns]
-        refuse_other_rows(View.from_columns(sheet.names, coded), features=features)
+        refuse_other_rows(CodedTable.from_columns(sheet.names, coded), features=features)

@@ -88,13 +88,13 @@ def consensus(
     options = {"partition_weight": partition_weight, "sample_weight": sample_weight, "missing": missing}
     with threads(n_jobs):
         if holds_chunks(labels):
-            from ..chunked import LazyResult, as_chunks, check_request, summarise
+            from ..chunked import LazyResult, as_chunks, check_request, draw_subset
 
             check_request(methods, measure, network, options.pop("sample_weight"))
             n_clusters = list(n_clusters) if isinstance(n_clusters, Iterator) else n_clusters
             _choices(n_clusters, math.inf, 0)  # A wrong k is found before the passes are paid for.
             # With a copy of the generator, a summary that holds all rows gives the in-memory answer.
-            summary = summarise(as_chunks(labels, n_jobs), copy.deepcopy(rng), **options)
+            summary = draw_subset(as_chunks(labels, n_jobs), copy.deepcopy(rng), **options)
             choices = _choices(n_clusters, summary.n_samples, summary.ensemble.n_partitions)
             # Typed as the usual result, whose attributes it shares.
             return cast(ConsensusResult, LazyResult.of(summary, combine(summary.ensemble, choices)))

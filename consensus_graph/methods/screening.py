@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..hypergraph import Hypergraph
+from ..screening.coded import CodedTable
 from ..screening.frames import TRANSPOSED, is_chosen, refuse_table
-from ..screening.view import View
 from ..support.arrays import Ints
 
 __all__ = ["TRANSPOSED", "screen"]
@@ -26,7 +26,7 @@ def screen(labels: Any, ensemble: Hypergraph) -> None:
     )
 
 
-def _view(ensemble: Hypergraph) -> View:
+def _view(ensemble: Hypergraph) -> CodedTable:
     atoms = ensemble.all_atoms
 
     def codes(columns: Sequence[int], rows: Any) -> Ints:
@@ -34,4 +34,4 @@ def _view(ensemble: Hypergraph) -> View:
         local = atoms.table[of_row, members[:, None]] - atoms.offsets[members, None]
         return np.where(of_row < 0, -1, np.maximum(local, -1))
 
-    return View(ensemble.partition_names.tolist(), ensemble.cluster_names, ensemble.n_samples, codes)
+    return CodedTable(ensemble.partition_names.tolist(), ensemble.cluster_names, ensemble.n_samples, codes)

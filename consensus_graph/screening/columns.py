@@ -1,21 +1,21 @@
 """Tell the partitions in a table from its counts, covariates, notes and known classes.
 
 No one sign suffices: a tissue may agree with the clusters, and a poor member may not. So names and values
-rule out what they can, the columns that are plainly partitions form a core, and any other column must be
-of their series or agree with them.
+rule out what they can, the columns that are plainly partitions serve as references, and any other column
+must be of their series or agree with them.
 """
 
 from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from .agreement import ColumnAgreement
+from .coded import CodedTable
 from .contents import Content, content, highest_number
-from .kinship import Kinship
 from .names import Role, family, roles
-from .view import View
 
 _CLOSE = 0.5
-# The share of the core's own agreement that a column must reach, if its name stands out and if it does not.
+# The share of the references' own agreement that a column must reach, if its name stands out and if not.
 _STRICT, _LENIENT = 0.4, 0.15
 _FAINT = 0.25
 _LOPSIDED = 0.8
@@ -28,45 +28,45 @@ class Verdict(NamedTuple):
     """The names of a table's partitions, and what is wrong with each other column."""
 
     partitions: list[Hashable]
-    strangers: dict[Hashable, str]
+    others: dict[Hashable, str]
 
     @property
     def truth(self) -> Hashable | None:
-        """The stranger that is most likely a known truth."""
-        return next((name for name, reason in self.strangers.items() if reason in (_TRUTH, _LONE)), None)
+        """The other column that is most likely a known truth."""
+        return next((name for name, reason in self.others.items() if reason in (_TRUTH, _LONE)), None)
 
     @property
     def complaint(self) -> str:
-        """A sentence that names the first few strangers."""
-        reasons = [f"{name!r} {reason}" for name, reason in self.strangers.items()]
+        """A sentence that names the first few other columns."""
+        reasons = [f"{name!r} {reason}" for name, reason in self.others.items()]
         rest = f"; and {len(reasons) - 6:,} more" if len(reasons) > 6 else ""
         subject = "Not every column is" if self.partitions else "No column is"
         return f"{subject} a clustering: {'; '.join(reasons[:6])}{rest}."
 
 
-def judge_columns(view: View) -> Verdict:
+def classify_columns(table: CodedTable) -> Verdict:
     """Sort a table's columns. One without any label is harmless, and counts as a partition."""
-    trial = _Trial(view)
-    trial.rule_out_by_name()
-    if not trial.is_settled():
-        trial.rule_out_annotations()
-        core = trial.find_core()
-        trial.rule_out_by_values(core)
-        trial.rule_out_unrelated(core)
-        trial.rule_out_lone_name()
-    reasons = dict(sorted(trial.reasons.items()))
-    partitions = [name for at, name in enumerate(view.names) if at not in reasons and trial.holds]
-    return Verdict(partitions, {view.names[at]: reason for at, reason in reasons.items()})
+    candidates = _Candidates(table)
+    candidates.rule_out_by_name()
+    if not candidates.is_settled():
+        candidates.rule_out_annotations()
+        references = candidates.find_references()
+        candidates.rule_out_by_values(references)
+        candidates.rule_out_unrelated(references)
+        candidates.rule_out_lone_name()
+    reasons = dict(sorted(candidates.reasons.items()))
+    partitions = [name for at, name in enumerate(table.names) if at not in reasons and candidates.holds]
+    return Verdict(partitions, {table.names[at]: reason for at, reason in reasons.items()})
 
 
-class _Trial:
+class _Candidates:
     """The columns that are still in question, and why the others are not."""
 
-    def __init__(self, view: View) -> None:
-        self.view, self.kinship, self.role = view, Kinship(view), roles(view.names)
-        self.series = [family(name) for name in view.names]
+    def __init__(self, table: CodedTable) -> None:
+        self.table, self.agreement, self.role = table, ColumnAgreement(table), roles(table.names)
+        self.series = [family(name) for name in table.names]
         self.holds = {
-            at: content(values, view.n_rows) for at, values in enumerate(view.values) if len(values)
+            at: content(values, table.n_rows) for at, values in enumerate(table.values) if len(values)
         }
         self.reasons: dict[int, str] = {}
 
@@ -107,46 +107,48 @@ class _Trial:
                 if self.series[at] not in own:
                     self.rule_out(at)
 
-    def find_core(self) -> list[int]:
+    def find_references(self) -> list[int]:
         """The columns named as clusterings, or else the largest group, with all that agree closely."""
         plain = self.plain
-        seeds = self.named or self.kinship.largest_group(plain or [*self.holds], _FAINT if plain else _CLOSE)
-        core = self.kinship.grown(self._with_series(seeds), [*self.holds], _CLOSE)
+        seeds = self.named or self.agreement.largest_group(
+            plain or [*self.holds], _FAINT if plain else _CLOSE
+        )
+        references = self.agreement.grown(self._with_series(seeds), [*self.holds], _CLOSE)
         # Where nothing agrees, only values can tell.
-        return self._with_series(core or plain)
+        return self._with_series(references or plain)
 
-    def rule_out_by_values(self, core: list[int]) -> None:
+    def rule_out_by_values(self, references: list[int]) -> None:
         """Counts and ids pass for tiny clusters only if they agree, or if the others are as fine."""
-        values = self.view.values
-        fine = [at for at in self.holds if 2 * len(values[at]) > self.view.n_rows]
+        values = self.table.values
+        fine = [at for at in self.holds if 2 * len(values[at]) > self.table.n_rows]
         highest = {at: highest_number(values[at]) for at in fine}
-        is_linkage = not {*fine}.isdisjoint(core)
-        for at in {*self.holds} - {*core, *self.plain}:
+        is_linkage = not {*fine}.isdisjoint(references)
+        for at in {*self.holds} - {*references, *self.plain}:
             links_nothing = is_linkage and self.holds[at] is Content.IDS and values[at].dtype.kind in "iu"
             # In an excerpt, fine members join too few pairs to agree, but are still numbered alike.
             top = highest.get(at)
             n_alike = sum(top / 3 < other < 3 * top for other in highest.values() if other) if top else 0
-            is_usual = n_alike > max(1, len(self.view.names) / 2) and not self.kinship.can_judge(at)
+            is_usual = n_alike > max(1, len(self.table.names) / 2) and not self.agreement.can_agree(at)
             if not (links_nothing or is_usual):
                 self.rule_out(at)
 
-    def rule_out_unrelated(self, core: list[int]) -> None:
-        """Rule out the columns that could show some agreement with the core, and do not."""
-        if not (doubtful := sorted({*self.plain} - {*core})):
+    def rule_out_unrelated(self, references: list[int]) -> None:
+        """Rule out the columns that could show some agreement with the references, and do not."""
+        if not (doubtful := sorted({*self.plain} - {*references})):
             return
         # Where members bear arbitrary names and nothing else is amiss, such a name is no sign of anything.
-        arbitrary = {self.series[at] for at in {*core} - {*self.named}} - {
+        arbitrary = {self.series[at] for at in {*references} - {*self.named}} - {
             self.series[at] for at in self.named
         }
         is_lenient = len(arbitrary) > (0 if self.named else 1) and {*self.reasons.values()} <= {_TRUTH}
-        least = (_LENIENT if is_lenient else _STRICT) * max(_FAINT, self.kinship.strength(core))
-        alphabet = {at: frozenset(self.view.values[at]) - {-1} for at in core + doubtful}
-        for at in {*doubtful} - {*self.kinship.grown(core, doubtful, least)}:
+        least = (_LENIENT if is_lenient else _STRICT) * max(_FAINT, self.agreement.strength(references))
+        alphabet = {at: frozenset(self.table.values[at]) - {-1} for at in references + doubtful}
+        for at in {*doubtful} - {*self.agreement.grown(references, doubtful, least)}:
             # A poor member uses the labels that the others use, or puts nearly all samples in one cluster.
-            n_alike = sum(alphabet[at] == alphabet[member] for member in core)
-            is_poor_member = n_alike > max(1, len(core) / 2) and len(alphabet[at]) > 5
-            is_poor_member |= is_lenient and (n_alike > 0 or self.kinship.largest_share(at) >= _LOPSIDED)
-            if self.kinship.can_judge(at) and not is_poor_member:
+            n_alike = sum(alphabet[at] == alphabet[member] for member in references)
+            is_poor_member = n_alike > max(1, len(references) / 2) and len(alphabet[at]) > 5
+            is_poor_member |= is_lenient and (n_alike > 0 or self.agreement.largest_share(at) >= _LOPSIDED)
+            if self.agreement.can_agree(at) and not is_poor_member:
                 self.rule_out(at, "is unrelated to the clusterings")
 
     def rule_out_lone_name(self) -> None:

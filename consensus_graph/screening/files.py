@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from .columns import Verdict, judge_columns
+from .coded import CodedTable
+from .columns import Verdict, classify_columns
 from .contents import FEW_SAMPLES, Content, content
 from .frames import NETWORK, NETWORK_FILE, TRANSPOSED, mark_as_chosen
 from .layouts import is_adjacency, is_edge_list, is_transposed, long_columns
 from .names import family, names_algorithm, names_classes
-from .view import View
 
 Options = Mapping[str, Any]
 
@@ -21,13 +21,13 @@ _INSIST = "Or pass columns='*' if every column is a clustering as it stands."
 _MAX_SPELLED_OUT = 8
 
 
-def refuse_other_rows(view: View, *, features: bool) -> None:
+def refuse_other_rows(table: CodedTable, *, features: bool) -> None:
     """Raise if the rows of a file without ids are no samples, but edges or single labels."""
-    if is_edge_list(view, features=features):
-        can_insist = not features or all(pd.to_numeric(each, "coerce").notna().all() for each in view.values)
+    if is_edge_list(table, features=features):
+        can_insist = not features or all(pd.to_numeric(each, "coerce").notna().all() for each in table.values)
         insist = " Or pass columns='*' if each row is a sample." * can_insist
         raise ValueError(f"It looks like a network's edge list. {NETWORK_FILE}{insist}")
-    if not features and (long := long_columns(view)):
+    if not features and (long := long_columns(table)):
         raise ValueError(
             f"It is a long table, with a row for each label. Pass long={long!r} to name its sample, "
             "partition and label columns. If each row is a sample after all, name the columns to use."
@@ -38,24 +38,24 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
     """Raise unless a frame can be labels. `requests` are the names and patterns that the user gave."""
     if "*" in requests or all(name in requests or name.partition(":")[2] in requests for name in frame):
         return mark_as_chosen(frame)
-    view = View.from_frame(frame)
-    if is_adjacency(view, frame.index):
+    table = CodedTable.from_frame(frame)
+    if is_adjacency(table, frame.index):
         raise ValueError(f"It looks like the adjacency matrix of a network. {NETWORK} {_INSIST}")
-    if options.get("long") is None and is_transposed(view, frame.index):
+    if options.get("long") is None and is_transposed(table, frame.index):
         verb = "Leave out" if options.get("transpose") else "Pass"
         raise ValueError(f"{TRANSPOSED} {verb} transpose=True to turn it. {_INSIST}")
     measured = {
         name: f"holds {Content.MEASUREMENTS.value}"
-        for name, values in zip(frame, view.values, strict=True)
+        for name, values in zip(frame, table.values, strict=True)
         if name not in requests and len(values) and content(values, len(frame)) is Content.MEASUREMENTS
     }
     if requests:
         _refuse(frame, Verdict([name for name in frame if name not in measured], measured), options)
         return mark_as_chosen(frame)
-    hidden = _hidden_ids(frame, view) if options.get("id_column") is None else None
+    hidden = _hidden_ids(frame, table) if options.get("id_column") is None else None
     if measured or hidden:
-        verdict = judge_columns(view)
-        if measured or set(verdict.strangers) - {hidden}:
+        verdict = classify_columns(table)
+        if measured or set(verdict.others) - {hidden}:
             _refuse(frame, verdict, options)
         raise ValueError(
             f"Column {hidden!r} has a different value for each sample, so it could be ids or a clustering. "
@@ -64,9 +64,9 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
     return None
 
 
-def refuse_strangers(frame: pd.DataFrame, options: Options) -> None:
+def refuse_other_columns(frame: pd.DataFrame, options: Options) -> None:
     """Raise if a table of labels has columns that are no clustering."""
-    _refuse(frame, judge_columns(View.from_frame(frame)), options)
+    _refuse(frame, classify_columns(CodedTable.from_frame(frame)), options)
 
 
 def refuse_classes(frame: pd.DataFrame, options: Options) -> None:
@@ -94,23 +94,23 @@ def leaving_out(names: list[str], unwanted: Collection[Any], truth: Hashable | N
 
 
 def _refuse(frame: pd.DataFrame, verdict: Verdict, options: Options) -> None:
-    if verdict.strangers and not verdict.partitions:
+    if verdict.others and not verdict.partitions:
         raise ValueError(
             f"{verdict.complaint} If they are features, cluster them with ConsensusClustering. {_INSIST}"
         )
-    if verdict.strangers:
+    if verdict.others:
         raise ValueError(
-            f"{verdict.complaint} Pass {leaving_out([*frame], verdict.strangers, verdict.truth, options)} "
+            f"{verdict.complaint} Pass {leaving_out([*frame], verdict.others, verdict.truth, options)} "
             f"{'instead' if options.get('columns') else 'to use the rest'}. "
             "Any column that you add to that list is used as it stands."
         )
 
 
-def _hidden_ids(frame: pd.DataFrame, view: View) -> str | None:
+def _hidden_ids(frame: pd.DataFrame, table: CodedTable) -> str | None:
     """In a table without ids, a column that could as well be ids as a partition into single samples."""
     series = Counter(family(name) for name in frame if not name.isdigit())
     for at, name in enumerate(frame if isinstance(frame.index, pd.RangeIndex) else ()):
-        is_unique = len(view.values[at]) == len(frame) >= (FEW_SAMPLES if at else 3)
+        is_unique = len(table.values[at]) == len(frame) >= (FEW_SAMPLES if at else 3)
         if is_unique and not names_algorithm(name) and series[family(name)] < 2:
             return name
     return None

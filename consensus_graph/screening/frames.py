@@ -4,10 +4,10 @@ from collections.abc import Collection, Hashable
 
 import pandas as pd
 
-from .columns import judge_columns
+from .coded import CodedTable
+from .columns import classify_columns
 from .contents import Content
 from .layouts import is_adjacency, is_edge_list, is_transposed, long_columns
-from .view import View
 
 TRANSPOSED = "The table looks transposed: it must have one row per sample and one column per partition."
 NETWORK = "To find its communities, pass it as a networkx or igraph graph to ConsensusClustering().fit."
@@ -32,44 +32,44 @@ def is_chosen(labels: object) -> bool:
 
 
 def refuse_table(
-    view: View, row_names: pd.Index, *, is_frame: bool, weightless: Collection[Hashable] = ()
+    table: CodedTable, row_names: pd.Index, *, is_frame: bool, weightless: Collection[Hashable] = ()
 ) -> None:
     """Raise unless a table is an ensemble. The columns of an array have no names, and may hold anything."""
-    _refuse_layout(view, row_names, is_frame)
+    _refuse_layout(table, row_names, is_frame)
     if is_frame:
-        _refuse_strangers(view, weightless)
+        _refuse_other_columns(table, weightless)
 
 
-def _refuse_layout(view: View, row_names: pd.Index, is_frame: bool) -> None:
+def _refuse_layout(table: CodedTable, row_names: pd.Index, is_frame: bool) -> None:
     """Raise if a table is a network, is long or is transposed."""
     has_ids = row_names.dtype.kind not in "iu" and row_names.is_unique
-    if is_adjacency(view, row_names):
+    if is_adjacency(table, row_names):
         fault = f"The table looks like the adjacency matrix of a network. {NETWORK}"
-    elif not has_ids and is_edge_list(view):
+    elif not has_ids and is_edge_list(table):
         fault = (
             f"The table looks like the edge list of a network. {NETWORK} read_network reads one from a file."
         )
-    elif is_frame and not has_ids and (long := long_columns(view)):
+    elif is_frame and not has_ids and (long := long_columns(table)):
         pivot = "labels.pivot(index={!r}, columns={!r}, values={!r})".format(*long)
         fault = f"The table is long, with a row for each label. Pass {pivot}."
-    elif is_transposed(view, row_names):
+    elif is_transposed(table, row_names):
         fault = f"{TRANSPOSED} Pass labels.T."
     else:
         return
     raise ValueError(f"{fault} {_INSIST.format('')}") from None
 
 
-def _refuse_strangers(view: View, weightless: Collection[Hashable]) -> None:
+def _refuse_other_columns(table: CodedTable, weightless: Collection[Hashable]) -> None:
     """Raise if some of a data frame's columns are no partitions, and yet have a say."""
-    verdict = judge_columns(view)
-    if all(name in weightless for name in verdict.strangers):
+    verdict = classify_columns(table)
+    if all(name in weightless for name in verdict.others):
         return
-    strangers: list[Hashable] = list(verdict.strangers)
+    others: list[Hashable] = list(verdict.others)
     if verdict.partitions:
-        choices = f"labels[{verdict.partitions!r}]", f"labels.drop(columns={strangers!r})"
+        choices = f"labels[{verdict.partitions!r}]", f"labels.drop(columns={others!r})"
         way_out = f"Pass {min(choices, key=len)}."
     else:
         way_out = "If they are like features, cluster them with ConsensusClustering."
-    has_reals = any(reason.endswith(Content.MEASUREMENTS.value) for reason in verdict.strangers.values())
+    has_reals = any(reason.endswith(Content.MEASUREMENTS.value) for reason in verdict.others.values())
     insist = _INSIST.format(".astype('category')" * has_reals)
     raise ValueError(f"{verdict.complaint} {way_out} {insist}") from None

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..support.arrays import Ints
+from .coded import CodedTable, compacted, scattered
 from .names import Role, names_algorithm, names_edge, names_sample, roles
 from .pairs import Pairs
-from .view import View, compacted, scattered
 
 MAX_LONG_COLUMNS = 12
 # No repeat, where chance would give this many, is by design.
@@ -20,17 +20,19 @@ _CORNER = 200
 _MAX_TALLNESS, _MAX_WIDENESS = 30, 100
 
 
-def is_transposed(view: View, row_names: Sequence[Hashable] | pd.Index) -> bool:
+def is_transposed(table: CodedTable, row_names: Sequence[Hashable] | pd.Index) -> bool:
     """Whether the rows are more like each other, as partitions, than the columns are."""
-    tallness = view.n_rows / view.n_columns
-    if tallness > _MAX_TALLNESS or view.n_rows < 2 or _are_algorithms(view.names):
+    tallness = table.n_rows / table.n_columns
+    if tallness > _MAX_TALLNESS or table.n_rows < 2 or _are_algorithms(table.names):
         return False
     are_named = _are_algorithms(row_names)
-    if not are_named and (view.n_rows < 3 or view.n_columns < 2 * _FEW):
+    if not are_named and (table.n_rows < 3 or table.n_columns < 2 * _FEW):
         return False
-    columns, values = view.block(scattered(view.n_columns, _CORNER).tolist(), scattered(view.n_rows, _CORNER))
+    columns, values = table.block(
+        scattered(table.n_columns, _CORNER).tolist(), scattered(table.n_rows, _CORNER)
+    )
     # Copies of one member make any rows look alike. Among many columns, they are rather a class of samples.
-    if not are_named and view.n_columns <= _CORNER:
+    if not are_named and table.n_columns <= _CORNER:
         n_copies = np.unique(columns, axis=0, return_counts=True)[1]
         if n_copies.max() > len(columns) / 2:
             return False
@@ -47,67 +49,67 @@ def is_transposed(view: View, row_names: Sequence[Hashable] | pd.Index) -> bool:
     return bool(across - down > 0.1 + max(0, margin))
 
 
-def is_adjacency(view: View, row_names: Sequence[Hashable] | pd.Index) -> bool:
+def is_adjacency(table: CodedTable, row_names: Sequence[Hashable] | pd.Index) -> bool:
     """Whether a table is square, and symmetric or named alike along both sides."""
-    if view.n_rows != view.n_columns or view.n_rows < _FEW // 2:
+    if table.n_rows != table.n_columns or table.n_rows < _FEW // 2:
         return False
-    names = list(map(str, view.names))
+    names = list(map(str, table.names))
     if names == list(map(str, row_names)) and not names[0].isdigit():
         return True
     for size in (_FEW, 1000):
-        nodes = scattered(view.n_rows, size)
-        if not np.array_equal(block := view.block(nodes.tolist(), nodes)[0], block.T):
+        nodes = scattered(table.n_rows, size)
+        if not np.array_equal(block := table.block(nodes.tolist(), nodes)[0], block.T):
             return False
     return bool(np.ptp(block[np.triu_indices(len(block), 1)]))
 
 
-def is_edge_list(view: View, *, features: bool = False) -> bool:
+def is_edge_list(table: CodedTable, *, features: bool = False) -> bool:
     """Whether the first two columns name the same things, and pair them as a network's edges do."""
-    if view.n_columns < 2:
+    if table.n_columns < 2:
         return False
-    if names_edge(*view.names[:2]):
+    if names_edge(*table.names[:2]):
         return True
-    sizes = sorted(map(len, view.values[:2]))
-    if view.n_columns > 3 or view.n_rows < _FEW or sizes[0] ** 2 < view.n_rows or sizes[1] == view.n_rows:
+    sizes = sorted(map(len, table.values[:2]))
+    if table.n_columns > 3 or table.n_rows < _FEW or sizes[0] ** 2 < table.n_rows or sizes[1] == table.n_rows:
         return False
-    nodes = view.values[0].union(view.values[1], sort=False)
+    nodes = table.values[0].union(table.values[1], sort=False)
     n_shared = sum(sizes) - len(nodes)
-    if n_shared < 0.3 * sizes[0] or _has_repeats(view, 0, 1, allowed=view.n_rows // 200):
+    if n_shared < 0.3 * sizes[0] or _has_repeats(table, 0, 1, allowed=table.n_rows // 200):
         return False
     numbers = np.asarray(pd.to_numeric(nodes.astype(object), "coerce"), float)
-    ends = [np.append(nodes.get_indexer(view.values[at]), -1)[view.column(at)] for at in (0, 1)]
+    ends = [np.append(nodes.get_indexer(table.values[at]), -1)[table.column(at)] for at in (0, 1)]
     is_numbered = np.isnan(numbers).all() or (numbers.min() in (0, 1) and numbers.max() <= 1.1 * len(nodes))
-    by_design = _chance_repeats(*ends) >= _TELLING_REPEATS and not _has_repeats(view, 0, 1)
+    by_design = _chance_repeats(*ends) >= _TELLING_REPEATS and not _has_repeats(table, 0, 1)
     if (ends[0] == ends[1]).any():
         # Positions on a grid never repeat either, but they fill it.
         return bool(
-            by_design and is_numbered and n_shared > 0.3 * sizes[1] and len(nodes) ** 2 > 20 * view.n_rows
+            by_design and is_numbered and n_shared > 0.3 * sizes[1] and len(nodes) ** 2 > 20 * table.n_rows
         )
     is_ordered = len(np.unique(numbers[ends[0]] < numbers[ends[1]])) == 1 and not np.isnan(numbers).any()
-    is_grouped = np.count_nonzero(np.diff(ends[0])) < len(view.values[0])
+    is_grouped = np.count_nonzero(np.diff(ends[0])) < len(table.values[0])
     return bool(by_design or (is_numbered and (features or is_ordered or is_grouped)))
 
 
-def long_columns(view: View) -> tuple[Hashable, Hashable, Hashable] | None:
+def long_columns(table: CodedTable) -> tuple[Hashable, Hashable, Hashable] | None:
     """The sample, partition and label columns, if each row holds one label of one partition."""
-    if not 3 <= view.n_columns <= MAX_LONG_COLUMNS:
+    if not 3 <= table.n_columns <= MAX_LONG_COLUMNS:
         return None
-    n_rows, sizes, role = view.n_rows, list(map(len, view.values)), roles(view.names)
+    n_rows, sizes, role = table.n_rows, list(map(len, table.values)), roles(table.names)
     keys = []
-    for sample, partition in permutations(range(view.n_columns), 2):
+    for sample, partition in permutations(range(table.n_columns), 2):
         n_cells = sizes[sample] * sizes[partition]
         can_be_key = sizes[partition] > 1 and _FEW // 2 <= sizes[sample] < n_rows <= n_cells <= 4 * n_rows
-        if can_be_key and not _has_repeats(view, sample, partition):
-            chance = _chance_repeats(view.column(sample), view.column(partition))
+        if can_be_key and not _has_repeats(table, sample, partition):
+            chance = _chance_repeats(table.column(sample), table.column(partition))
             if n_cells == n_rows or chance >= _TELLING_REPEATS:
-                rank = names_sample(view.names[sample]), -n_cells, sizes[sample]
+                rank = names_sample(table.names[sample]), -n_cells, sizes[sample]
                 keys.append((rank, sample, partition))
     if not keys:
         return None
     _, sample, partition = max(keys)
-    rest = [at for at in range(view.n_columns) if at not in (sample, partition)]
+    rest = [at for at in range(table.n_columns) if at not in (sample, partition)]
     label = max(rest, key=lambda at: (1 < sizes[at] <= sizes[sample], role[at] is Role.PARTITION, at))
-    return view.names[sample], view.names[partition], view.names[label]
+    return table.names[sample], table.names[partition], table.names[label]
 
 
 def _are_algorithms(names: Sequence[Hashable] | pd.Index) -> bool:
@@ -128,11 +130,11 @@ def _filled(partitions: Ints, values: np.ndarray) -> float:
     return float(np.mean([len(own) / (own.max() + 1) for own in used if len(own)]))
 
 
-def _has_repeats(view: View, first: int, second: int, allowed: int = 0) -> bool:
+def _has_repeats(table: CodedTable, first: int, second: int, allowed: int = 0) -> bool:
     """Whether rows repeat a pair of values. Most tables do so early."""
     for rows in (slice(_HEAD), slice(None)):
-        codes = view.codes([first, second], rows) + 1
-        keys = codes[0] * (len(view.values[second]) + 1) + codes[1]
+        codes = table.codes([first, second], rows) + 1
+        keys = codes[0] * (len(table.values[second]) + 1) + codes[1]
         if len(keys) - len(pd.unique(keys)) > allowed:
             return True
     return False

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..io.cells import listed
 from ..io.own_columns import all_own_columns
-from ..screening.columns import Verdict, judge_columns
+from ..screening.coded import CodedTable
+from ..screening.columns import Verdict, classify_columns
 from ..screening.contents import Content, content
 from ..screening.frames import mark_as_chosen
-from ..screening.view import View
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -45,9 +45,9 @@ def member_columns(adata: AnnData, keys: list[Any], key_added: str | None) -> pd
 
 def _refuse_strangers(labels: pd.DataFrame, named: set[Any], is_everything: bool) -> None:
     """A name vouches for its column and a pattern for all but measurements, but ``*`` vouches for nothing."""
-    view = View.from_frame(labels)
+    view = CodedTable.from_frame(labels)
     if is_everything:
-        reasons = judge_columns(view).strangers
+        reasons = classify_columns(view).others
     else:
         reasons = {
             name: f"holds {Content.MEASUREMENTS.value}"

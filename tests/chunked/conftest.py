@@ -1,10 +1,10 @@
 import pytest
 
-from consensus_graph.chunked import repeats, summary
+from consensus_graph.chunked import repeats, subset
 
 
 @pytest.fixture
-def small_summary(monkeypatch):
-    """Small tables then take the path of large ones: most of their rows are not in the summary."""
-    monkeypatch.setattr(summary, "DRAWS", 3000)
+def small_subset(monkeypatch):
+    """Small tables then take the path of large ones: most of their rows are not in the subset."""
+    monkeypatch.setattr(subset, "DRAWS", 3000)
     monkeypatch.setattr(repeats, "_FEW_DRAWN", 200)

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 import consensus_graph as cg
-from consensus_graph.chunked import census
+from consensus_graph.chunked import counting
 from consensus_graph.chunked.request import CHUNKED_METHODS
 from consensus_graph.methods import Solution
 from consensus_graph.plot import tables
@@ -59,16 +59,16 @@ def test_a_table_that_fits_the_summary_gives_the_in_memory_result(k):
     assert repr(lazy) == repr(result).replace("Consensus", "Lazy")
 
 
-def test_few_distinct_rows_are_all_found_however_rare(small_summary):
+def test_few_distinct_rows_are_all_found_however_rare(small_subset):
     labels = noisy_copies(N, 6, 4, noise=0.003)[0]
     lazy = cg.consensus(chunked(labels), random_state=0)
     assert_same_findings(lazy, cg.consensus(labels, random_state=0))
 
 
 @pytest.mark.parametrize("labels", [NOISY, RUNS, with_gaps(NOISY, 0.3)], ids=["noisy", "runs", "gaps"])
-def test_all_figures_are_exact_though_most_rows_are_not_in_the_summary(small_summary, labels):
+def test_all_figures_are_exact_though_most_rows_are_not_in_the_summary(small_subset, labels):
     lazy = cg.consensus(chunked(labels), random_state=0)
-    assert not lazy._source.summary.is_complete
+    assert not lazy._fit.subset.is_complete
     assert_same_findings(lazy, recounted(lazy, labels))
     assert cg.metrics.adjusted_rand(lazy.labels.compute(), cg.consensus(labels, random_state=0).labels) > 0.98
     assert (lazy.overlap != recounted(lazy, labels).overlap).nnz == 0
@@ -85,7 +85,7 @@ def test_all_figures_are_exact_though_most_rows_are_not_in_the_summary(small_sum
         coarser = counted.labels
 
 
-def test_neither_chunks_nor_workers_nor_the_form_change_the_answer(small_summary):
+def test_neither_chunks_nor_workers_nor_the_form_change_the_answer(small_subset):
     labels = with_gaps(NOISY, 0.1)
     expected = cg.consensus(chunked(labels, -1), random_state=3)
     whole = chunked(labels)
@@ -110,19 +110,19 @@ def test_neither_chunks_nor_workers_nor_the_form_change_the_answer(small_summary
 
 @pytest.mark.parametrize("labels", [NOISY, RUNS], ids=["noisy", "runs"])
 @pytest.mark.parametrize("n_clusters", [None, 6])
-def test_ten_unanimous_samples_in_one_chunk_stay_a_cluster(small_summary, labels, n_clusters):
+def test_ten_unanimous_samples_in_one_chunk_stay_a_cluster(small_subset, labels, n_clusters):
     labels = labels.copy()
     labels[15_000:15_010] = 99
     found = cg.consensus(chunked(labels), n_clusters, random_state=0).labels.compute()
     assert_array_equal(np.flatnonzero(found == found[15_000]), np.arange(15_000, 15_010))
 
 
-def test_a_majority_partition_is_the_answer(small_summary):
+def test_a_majority_partition_is_the_answer(small_subset):
     lazy = cg.consensus(chunked(NOISY), partition_weight=[12] + [1] * 11, random_state=0)
     assert cg.metrics.adjusted_rand(lazy.labels.compute(), NOISY[:, 0]) == 1
 
 
-def test_unrelated_members_are_left_out_and_rows_that_only_they_label_are_placed(small_summary):
+def test_unrelated_members_are_left_out_and_rows_that_only_they_label_are_placed(small_subset):
     labels = np.hstack([np.random.default_rng(0).integers(9, size=(N, 3)), NOISY]).astype(np.int16)
     labels[::50, 3:] = -1
     lazy, kept = cg.consensus(chunked(labels), random_state=0), labels[:, 3] >= 0
@@ -130,23 +130,23 @@ def test_unrelated_members_are_left_out_and_rows_that_only_they_label_are_placed
     assert cg.metrics.adjusted_rand(lazy.labels.compute()[kept], cg.consensus(NOISY, 5).labels[kept]) > 0.98
 
 
-def test_members_that_share_nothing_are_told_so(small_summary):
+def test_members_that_share_nothing_are_told_so(small_subset):
     with pytest.warns(cg.ConsensusWarning, match="share no structure"):
         cg.consensus(chunked(np.random.default_rng(0).integers(6, size=(N, 8))), random_state=0)
 
 
-def test_a_weightless_partition_has_no_say_but_an_agreement(small_summary):
+def test_a_weightless_partition_has_no_say_but_an_agreement(small_subset):
     labels, weight = np.hstack([RUNS[:, :1], NOISY]), [0] + [1] * 12
     lazy = cg.consensus(chunked(labels), partition_weight=weight, random_state=0)
     assert_array_equal(lazy.labels.compute(), cg.consensus(chunked(NOISY), random_state=0).labels.compute())
     assert_allclose(lazy.agreement, cg.metrics.against(lazy.labels.compute(), labels))
 
 
-def test_partitions_that_differ_only_outside_the_summary_are_counted_apart(small_summary):
+def test_partitions_that_differ_only_outside_the_summary_are_counted_apart(small_subset):
     labels = np.hstack([NOISY, NOISY[:, :1]])
     labels[12_345, -1] = (labels[12_345, -1] + 1) % 5
     lazy = cg.consensus(chunked(labels), random_state=0)
-    assert lazy._source.summary.ensemble.atoms.n_members == 12
+    assert lazy._fit.subset.ensemble.atoms.n_members == 12
     assert_allclose(lazy.agreement, cg.metrics.against(lazy.labels.compute(), labels), rtol=1e-10)
 
 
@@ -167,7 +167,7 @@ def test_results_are_lazy_and_shaped_like_the_input():
         assert table.assign(consensus=result.labels).compute()["consensus"].notna().all()
 
 
-def test_predict_gives_the_rows_of_the_table_their_labels(small_summary):
+def test_predict_gives_the_rows_of_the_table_their_labels(small_subset):
     frame = as_text(with_gaps(NOISY, 0.1))
     table = dd.from_pandas(frame, npartitions=2)
     result = cg.consensus(table, random_state=0)
@@ -181,7 +181,7 @@ def test_predict_gives_the_rows_of_the_table_their_labels(small_summary):
 
 
 @pytest.mark.parametrize("method", ["hbgf", "mcla", "voting", "mixture", ["cspa", "lwgp"]], ids=str)
-def test_named_methods_agree_with_their_in_memory_answer(small_summary, method):
+def test_named_methods_agree_with_their_in_memory_answer(small_subset, method):
     lazy, result = (cg.consensus(each, 5, method=method, random_state=0) for each in (chunked(NOISY), NOISY))
     assert cg.metrics.adjusted_rand(lazy.labels.compute(), result.labels) > 0.98
 
@@ -288,7 +288,7 @@ def test_labels_are_judged_by_whole_columns():
     ],
 )
 def test_bad_tables_are_refused(table, message, monkeypatch):
-    monkeypatch.setattr(census, "MAX_LABELS", 1000)
+    monkeypatch.setattr(counting, "MAX_LABELS", 1000)
     with pytest.raises(ValueError, match=message):
         cg.consensus(table)
 

@@ -65,7 +65,7 @@ def dying_once(flag):
     return die
 
 
-def test_a_worker_killed_during_a_pass_changes_nothing(cluster, small_summary, tmp_path):
+def test_a_worker_killed_during_a_pass_changes_nothing(cluster, small_subset, tmp_path):
     die, table = dying_once(flag := tmp_path / "flag"), da.from_array(LABELS, chunks=(1500, -1))
     expected = cg.consensus(table, random_state=0)
     labels, clusters = expected.labels.compute(), expected.clusters
@@ -88,7 +88,7 @@ def test_a_worker_killed_during_a_pass_changes_nothing(cluster, small_summary, t
     assert not flag.exists()
 
 
-def test_the_command_runs_on_a_scheduler(cluster, small_summary, tmp_path, monkeypatch):
+def test_the_command_runs_on_a_scheduler(cluster, small_subset, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     os.mkdir("parts")
     for number, rows in enumerate(np.split(LABELS, 3)):

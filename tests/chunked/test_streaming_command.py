@@ -28,8 +28,8 @@ NAMED = PLAIN.set_axis(pd.Index([f"s{row}" for row in range(1200)], name="cell")
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(chunks, "BLOCK_CELLS", 16 * 250)
-    monkeypatch.setattr(table, "_CELLS_PER_PART", 6 * 300)
+    monkeypatch.setattr(chunks, "BLOCK_ENTRIES", 16 * 250)
+    monkeypatch.setattr(table, "_ENTRIES_PER_PART", 6 * 300)
 
 
 def combine(*arguments):

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ...screening.coded import CodedTable
 from ...screening.layouts import long_columns
 from ...screening.names import names_algorithm, names_sample, words
-from ...screening.view import View
 from ..cells import Column, Sheet, is_number, listed, shape_of
 from ..ids import first_row_number, is_row_number
 from .found import NetworkOptions
@@ -138,7 +138,7 @@ def _other_table(sheet: Sheet, first: int, second: int, rest: list[int]) -> str 
 
 def _is_long(columns: list[Column]) -> bool:
     coded = [(column.encoded[0], pd.RangeIndex(len(column.encoded[1]))) for column in columns]
-    return long_columns(View.from_columns(range(len(columns)), coded)) is not None
+    return long_columns(CodedTable.from_columns(range(len(columns)), coded)) is not None
 
 
 def _is_matrix(sheet: Sheet, first: int) -> bool:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..cells import HEAD_ROWS, Column, Sheet, is_number, is_word
 from ..delimited import read_rows
-from ..rows import Rows
+from ..rows import RawRows
 from .found import NetworkOptions
 from .headings import find_ends, is_header
 
@@ -22,7 +22,7 @@ _KONECT = re.compile(rb"% *(sym|asym|bip) ")
 _HEAD_BYTES = 2**16
 
 
-def split_text(text: bytes, delimiter: str | None, *, comments: bool = True) -> tuple[Rows, list[str]]:
+def split_text(text: bytes, delimiter: str | None, *, comments: bool = True) -> tuple[RawRows, list[str]]:
     """Split text into cells. Also return the columns' names, if the format implies them."""
     implied = ["source", "target", "weight", "time"] if _KONECT.match(text) else []
     if comments and (b"#" in text or b"%" in text):
@@ -43,7 +43,7 @@ def is_two_sided(text: bytes) -> bool:
     return bool((kind := _KONECT.match(text)) and kind[1] == b"bip")
 
 
-def as_sheet(rows: Rows, text: bytes, unit: str, *, comments: bool = True) -> tuple[Sheet, dict[int, int]]:
+def as_sheet(rows: RawRows, text: bytes, unit: str, *, comments: bool = True) -> tuple[Sheet, dict[int, int]]:
     """The rows and columns that hold something, and the length of each odd row by its line."""
     columns, dropped = rows.columns, np.flatnonzero(rows.columns[0].is_empty)
     for column in columns[1:]:
@@ -146,7 +146,7 @@ def _attributes_as_weights(text: bytes) -> bytes:
     return _replaced(text, rb"\)?(?:, ['\d][^,\n]*: .*)?\}", b"")
 
 
-def _commented_out(rows: Rows) -> np.ndarray:
+def _commented_out(rows: RawRows) -> np.ndarray:
     """The rows such as ``#1 2``, unless their mark is part of a name, as hashtags' is."""
     first = rows.columns[0]
     marked = np.flatnonzero(pc.or_(*(pc.starts_with(first.cells, mark) for mark in _MARKS)).to_numpy())

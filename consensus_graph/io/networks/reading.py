@@ -12,8 +12,7 @@ from ...graphs import WeightedGraph
 from ..cells import Column, Sheet
 from ..delimited import as_utf8
 from ..export.files import node_table_path
-from ..formats import Source, _opened, _parquet_sheet, _workbook_rows, source_name
-from ..reading import _blaming
+from ..formats import Source, naming_source, opened, parquet_sheet, source_name, workbook_rows
 from ..values import to_classes
 from .edge_list import read_edges
 from .found import Found, NetworkOptions, check_options, refuse_options
@@ -76,7 +75,7 @@ def find_network(source: Source, options: NetworkOptions) -> Found:
     if not (isinstance(source, str | os.PathLike) or hasattr(source, "read")):
         raise TypeError(f"Expected a path or an open file, not {source!r:.60}.")
     check_options(options)
-    with _blaming(name := source_name(source)):
+    with naming_source(name := source_name(source)):
         data, is_decoded = _bytes(source)
         if is_decoded:
             refuse_options(options, ["encoding"], "text that is already decoded")
@@ -97,7 +96,7 @@ def find_network(source: Source, options: NetworkOptions) -> Found:
 
 def read_classes(source: Source, names: pd.Index) -> pd.Series:
     """The class of each of `names`, or NaN, from a table of nodes and classes."""
-    with _blaming(name := source_name(source)):
+    with naming_source(name := source_name(source)):
         sheet, odd, _ = _table(_bytes(source)[0], name, {})
         is_indexed = len(sheet.names) == 3 and sheet.columns[0].is_empty[0]
         if len(sheet.names) != 2 + is_indexed:
@@ -122,7 +121,7 @@ def attribute_classes(found: Found, name: str) -> pd.Series:
 
 
 def _bytes(source: Source) -> tuple[bytes, bool]:
-    with _opened(source) as content:
+    with opened(source) as content:
         if not isinstance(content, bytes | str):
             raise ValueError("An HDF5 file holds no edge list. For AnnData's graph, use tl.consensus.")
         data = content
@@ -132,7 +131,7 @@ def _bytes(source: Source) -> tuple[bytes, bool]:
 def _edge_table(data: bytes, name: str, options: NetworkOptions, comments: bool) -> Sheet:
     if data.startswith(b"PAR1") and b"\0" in data:
         refuse_options(options, ["header", "delimiter", "encoding", "sheet"], "Parquet")
-        return _parquet_sheet(data)
+        return parquet_sheet(data)
     sheet, odd, implied = _table(data, name, options, comments)
     if 2 <= len(sheet.names) <= len(implied):
         sheet = under_header(sheet, odd, {"header": False, **options})
@@ -145,7 +144,7 @@ def _table(
 ) -> tuple[Sheet, dict[int, int], list[str]]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         refuse_options(options, ["delimiter", "encoding"], "a workbook")
-        return *as_sheet(_workbook_rows(data, options.get("sheet")), b"", "row"), []
+        return *as_sheet(workbook_rows(data, options.get("sheet")), b"", "row"), []
     refuse_options(options, ["sheet"], "text")
     text = as_utf8(data, options.get("encoding"), name)
     text = text if b"\n" in text else text.replace(b"\r", b"\n")
@@ -160,7 +159,7 @@ def _node_table(source: Source) -> pd.DataFrame | None:
     path = node_table_path(Path(source).expanduser())
     if not path.is_file() or not (data := path.read_bytes()).startswith(_NODE_TABLE):
         return None
-    with _blaming(path.name):
+    with naming_source(path.name):
         sheet, odd, _ = _table(data, path.name, {"delimiter": ","}, comments=False)
         sheet = under_header(sheet, odd, {"header": True})
         columns = zip(sheet.names, sheet.columns, strict=True)

@@ -15,8 +15,8 @@ import pyarrow as pa
 
 from ...chunked.chunks import Chunks, block_rows
 from ...hypergraph import Hypergraph
-from ...screening.files import check_labels, refuse_other_rows, refuse_strangers
-from ...screening.view import View
+from ...screening.coded import CodedTable
+from ...screening.files import check_labels, refuse_other_columns, refuse_other_rows
 from .. import values
 from ..cells import listed
 from ..choosing import choose
@@ -27,7 +27,7 @@ from .files import File
 from .layout import Stack, arrange, check_aligned
 
 # Small row groups are read together, up to this many cells.
-_CELLS_PER_PART = 2**24
+_ENTRIES_PER_PART = 2**24
 
 
 class Side(NamedTuple):
@@ -131,10 +131,10 @@ class ParquetTable(Chunks):
         frame, has_ids = drawn.to_frame(), self.stacks[0].ids is not None
         is_chosen = self.options.get("columns") is not None
         if not (has_ids or is_chosen):
-            refuse_other_rows(View.from_frame(frame), features=False)
+            refuse_other_rows(CodedTable.from_frame(frame), features=False)
         check_labels(frame, {**self.options, **({"id_column": False} if has_ids else {})}, self.requests)
         if not is_chosen:
-            refuse_strangers(frame, self.options)
+            refuse_other_columns(frame, self.options)
 
 
 def _borders(stacks: list[Stack], n_columns: int) -> list[int]:
@@ -147,7 +147,7 @@ def _borders(stacks: list[Stack], n_columns: int) -> list[int]:
     }
     borders = [0]
     for position in sorted(ends | groups)[1:]:
-        if position in ends or (position - borders[-1]) * n_columns >= _CELLS_PER_PART:
+        if position in ends or (position - borders[-1]) * n_columns >= _ENTRIES_PER_PART:
             borders.append(position)
     return borders
 

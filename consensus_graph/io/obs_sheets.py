@@ -36,7 +36,7 @@ class Embeddings(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CellSheet(Sheet):
+class ObsSheet(Sheet):
     """With `obs` in its own types, and the coordinates to draw if any were asked for and found."""
 
     obs: pd.DataFrame
@@ -44,9 +44,9 @@ class CellSheet(Sheet):
     coordinates: pd.DataFrame | None
 
 
-def cell_sheet(
+def obs_sheet(
     stream: IO[bytes], options: ReadOptions, wanted: Embeddings, *, features: bool, alone: bool
-) -> CellSheet:
+) -> ObsSheet:
     """Read the table. Its layout leaves no doubt, so nothing is guessed."""
     _refuse_layouts(options, alone)
     keys: Sequence[str]
@@ -56,7 +56,7 @@ def cell_sheet(
         argument, keys = "embedding", (wanted.embedding, f"X_{wanted.embedding}")
     else:
         argument, keys = "", h5ad.TO_DRAW if wanted.embedding else ()
-    obs, own, entries, entry = h5ad.read_cells(stream, keys)
+    obs, own, entries, entry = h5ad.read_h5ad(stream, keys)
     if argument and entry is None:
         raise h5ad.missing_entry(argument, next(iter(keys)), entries)
     if not len(obs):
@@ -68,7 +68,7 @@ def cell_sheet(
     elif not (columns := [*table.items()]):
         raise ValueError("Its obs has no columns, so there is nothing to combine. Cluster the cells first.")
     origin = f"obsm[{entry.columns.name!r}]" if features and entry is not None else "obs"
-    return CellSheet(
+    return ObsSheet(
         [as_text(name) for name, _ in columns],
         [typed_column(column) for _, column in columns],
         np.arange(len(obs)) + 1,

@@ -14,7 +14,7 @@ from ..support.arrays import Ints, frozen
 
 
 @dataclass(frozen=True)
-class View:
+class CodedTable:
     """Named columns of coded values. Screens look at few rows, so codes are fetched on demand."""
 
     names: Sequence[Hashable]
@@ -23,7 +23,7 @@ class View:
     codes: Callable[[Sequence[int], Any], Ints]  # (columns, rows) to positions in `values`; -1 for none
 
     @classmethod
-    def from_columns(cls, names: Sequence[Hashable], columns: Sequence[tuple[Ints, pd.Index]]) -> View:
+    def from_columns(cls, names: Sequence[Hashable], columns: Sequence[tuple[Ints, pd.Index]]) -> CodedTable:
         """From each column's codes and distinct values, of which -1 means no label."""
 
         def codes(positions: Sequence[int], rows: Any) -> Ints:
@@ -34,7 +34,7 @@ class View:
         return cls(names, [values for _, values in columns], len(columns[0][0]), codes)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> View:
+    def from_frame(cls, frame: pd.DataFrame) -> CodedTable:
         """From columns of any type."""
         return cls.from_columns(frame.columns.tolist(), [_coded(column) for _, column in frame.items()])
 

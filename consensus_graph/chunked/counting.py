@@ -56,31 +56,31 @@ class Coded(NamedTuple):
         return ends, ends - sizes - self.low
 
 
-class Column(NamedTuple):
+class ValueCounts(NamedTuple):
     values: np.ndarray
     n_rows: Ints
     first: Ints
 
 
-class Census(NamedTuple):
+class TableCounts(NamedTuple):
     """Of some chunks in a row, with the given `lengths`. Positions count from their start."""
 
-    columns: list[Column]
+    columns: list[ValueCounts]
     lengths: list[int]
 
 
-def take_census(chunks: Chunks) -> Census:
+def count_values(chunks: Chunks) -> TableCounts:
     """One pass, which also finds the length of each chunk."""
     merge = partial(_merged, chunks.names)
     return chunks.reduce_chunks(partial(_of_chunk, chunks.names), merge, "Reading labels")
 
 
-def _of_chunk(names: pd.Index, chunk: Any, start: int, length: int | None) -> Census:
-    census = fold_blocks(partial(_of_block, names), partial(_merged, names), chunk, start, length)
-    return census._replace(lengths=[sum(census.lengths)])
+def _of_chunk(names: pd.Index, chunk: Any, start: int, length: int | None) -> TableCounts:
+    counts = fold_blocks(partial(_of_block, names), partial(_merged, names), chunk, start, length)
+    return counts._replace(lengths=[sum(counts.lengths)])
 
 
-def _of_block(names: pd.Index, block: Any, start: int) -> Census:
+def _of_block(names: pd.Index, block: Any, start: int) -> TableCounts:
     coded = Coded.of(block, names)
     ends, zero_slot = coded.slots()
     count, first = np.zeros(ends[-1], np.int64), np.full(ends[-1], NEVER)
@@ -89,11 +89,11 @@ def _of_block(names: pd.Index, block: Any, start: int) -> Census:
     for name, values, end in zip(names, coded.values, ends, strict=True):
         used = np.flatnonzero(count[end - len(values) : end])
         slots = used + (end - len(values))
-        columns.append(_checked(Column(values[used], count[slots], first[slots]), name))
-    return Census(columns, [len(block)])
+        columns.append(_checked(ValueCounts(values[used], count[slots], first[slots]), name))
+    return TableCounts(columns, [len(block)])
 
 
-def _merged(names: pd.Index, parts: list[Census]) -> Census:
+def _merged(names: pd.Index, parts: list[TableCounts]) -> TableCounts:
     starts = list(accumulate((sum(part.lengths) for part in parts[:-1]), initial=0))
     columns = []
     for name, own in zip(names, zip(*(part.columns for part in parts), strict=True), strict=True):
@@ -105,11 +105,11 @@ def _merged(names: pd.Index, parts: list[Census]) -> Census:
         np.add.at(count, number, np.concatenate([each.n_rows for each in own]))
         firsts = [each.first + start for each, start in zip(own, starts, strict=True)]
         np.minimum.at(first, number, np.concatenate(firsts))
-        columns.append(_checked(Column(values, count, first), name))
-    return Census(columns, list(chain.from_iterable(part.lengths for part in parts)))
+        columns.append(_checked(ValueCounts(values, count, first), name))
+    return TableCounts(columns, list(chain.from_iterable(part.lengths for part in parts)))
 
 
-def _checked(column: Column, name: Any) -> Column:
+def _checked(column: ValueCounts, name: Any) -> ValueCounts:
     if len(column.values) > MAX_LABELS:
         refuse_measurements(pd.Index(column.values, tupleize_cols=False), int(column.n_rows.sum()), name)
         raise TooLargeError(

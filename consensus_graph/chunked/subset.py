@@ -12,8 +12,8 @@ from ..hypergraph import Atoms, Hypergraph, Weights
 from ..hypergraph.coercion import as_weights
 from ..support.arrays import Floats, Ints, frozen, ratio, totals
 from ..support.memory import require_memory
-from .census import take_census
 from .chunks import CHANGED, Chunks, luck
+from .counting import count_values
 from .lookup import Lookup
 from .repeats import counted
 from .vocabulary import Block, Vocabulary
@@ -23,11 +23,11 @@ DRAWS, DRAWS_PER_CLUSTER = 2**17, 256
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class RowSubset:
     """Each sample of `ensemble` is a distinct row of the partitions that have weight.
 
     `table` holds those rows, numbered by `vocabulary` and as the ensemble's hyperedges. `weightless` is
-    the vocabulary of the other partitions. A summary that `is_complete` lacks no row.
+    the vocabulary of the other partitions. A subset that `is_complete` lacks no row.
     """
 
     chunks: Chunks
@@ -75,7 +75,7 @@ class Odds(NamedTuple):
         counts, weight = np.diff(vocabulary.offsets), weight / weight.max()
         median = np.quantile(counts, 0.5, method="inverted_cdf", weights=weight)
         n_draws = max(DRAWS, DRAWS_PER_CLUSTER * int(median))
-        what = f"A summary of {len(vocabulary.size):,} clusters"
+        what = f"A subset of {len(vocabulary.size):,} clusters"
         require_memory(40 * min(n_draws, n_samples) * len(counts), what, "Use fewer or coarser members.")
         if n_samples <= n_draws:
             return cls(1.0, np.zeros(len(vocabulary.size)))
@@ -86,14 +86,16 @@ class Odds(NamedTuple):
         return block.sums(self.claim) + self.base
 
 
-def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weights, missing: Any) -> Summary:
+def draw_subset(
+    chunks: Chunks, rng: np.random.Generator, partition_weight: Weights, missing: Any
+) -> RowSubset:
     """Three passes: for the labels, to draw rows, and to count the drawn rows."""
     weight = as_weights(partition_weight, chunks.names, "partition_weight", -1)
     missing = () if missing is None else missing
-    census = take_census(chunks)
-    chunks, n_samples = replace(chunks, lengths=census.lengths), sum(census.lengths)
-    vocabulary = Vocabulary.of(census, chunks, np.flatnonzero(weight), missing)
-    weightless = None if weight.all() else Vocabulary.of(census, chunks, np.flatnonzero(weight == 0), missing)
+    counts = count_values(chunks)
+    chunks, n_samples = replace(chunks, lengths=counts.lengths), sum(counts.lengths)
+    vocabulary = Vocabulary.of(counts, chunks, np.flatnonzero(weight), missing)
+    weightless = None if weight.all() else Vocabulary.of(counts, chunks, np.flatnonzero(weight == 0), missing)
     if not len(vocabulary.size):
         reason = "every label is missing or weightless" if n_samples else "the table has no rows"
         raise ValueError(f"The ensemble is empty: {reason}. Check the table, missing= and the weights.")
@@ -107,7 +109,7 @@ def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weight
 
     mass = rows.n_rows.astype(float)
     if not is_complete:
-        # A row is in the summary if any of its repeats was drawn, as the first of each cluster always is.
+        # A row is in the subset if any of its repeats was drawn, as the first of each cluster always is.
         chance = np.where(
             np.isin(rows.first, vocabulary.first), 1, np.minimum(odds.chance(Block.of(rows.table)), 1)
         )
@@ -122,7 +124,7 @@ def summarise(chunks: Chunks, rng: np.random.Generator, partition_weight: Weight
     number = np.empty(len(vocabulary.size) + 1, np.int64)
     number[rows.table] = table
     vocabulary = vocabulary.renumbered(number[:-1], list(ensemble.cluster_names))
-    return Summary(chunks, vocabulary, weightless, ensemble, table, is_complete)
+    return RowSubset(chunks, vocabulary, weightless, ensemble, table, is_complete)
 
 
 def _draw(vocabulary: Vocabulary, odds: Odds, certain: Ints, seed: int, block: Any, start: int) -> Ints:

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..support.arrays import Floats, Ints
+from .coded import CodedTable, compacted, scattered
 from .pairs import Pairs, cluster_sizes
-from .view import View, compacted, scattered
 
 _ROWS = 300
 _TINY_CLUSTERS = 100
@@ -15,13 +15,13 @@ _MAX_REFERENCES = 20
 _ENOUGH_PAIRS = 80
 
 
-class Kinship:
+class ColumnAgreement:
     """Agreement between a table's columns, on a few hundred rows that are drawn when first needed."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, table: CodedTable) -> None:
+        self._table = table
 
-    def agreement(self, column: int, others: list[int]) -> Floats:
+    def between(self, column: int, others: list[int]) -> Floats:
         """From about 0 for an unrelated column to 1 for one that refines this one, or is refined by it."""
         return Pairs.between(self._codes[column], self._codes[others]).nesting()
 
@@ -32,7 +32,7 @@ class Kinship:
         for position in range(_MAX_REFERENCES):
             if not left or position == len(found):
                 break
-            joins = self.agreement(found[position], left) >= least
+            joins = self.between(found[position], left) >= least
             found += [column for column, joined in zip(left, joins, strict=True) if joined]
             left = [column for column, joined in zip(left, joins, strict=True) if not joined]
         return found
@@ -57,13 +57,11 @@ class Kinship:
         """How well a typical column of a group agrees with its closest fellow."""
         references = group[:_MAX_REFERENCES]
         closest = [
-            self.agreement(at, [*set(references) - {at}]).max()
-            for at in references[:5]
-            if len(references) > 1
+            self.between(at, [*set(references) - {at}]).max() for at in references[:5] if len(references) > 1
         ]
         return float(np.median(closest or [1]))
 
-    def can_judge(self, column: int) -> bool:
+    def can_agree(self, column: int) -> bool:
         """Whether a column joins enough pairs, beside those of its largest cluster, to show agreement."""
         sizes = self._sizes(column)[:-1]
         return bool(sizes @ (sizes - 1) / 2 >= _ENOUGH_PAIRS)
@@ -78,12 +76,12 @@ class Kinship:
 
     @cached_property
     def _codes(self) -> Ints:
-        view, rows = self._view, scattered(self._view.n_rows, _ROWS)
+        table, rows = self._table, scattered(self._table.n_rows, _ROWS)
         # Rows drawn at random would hardly ever share a tiny cluster, so such pairs are added.
-        fine = [at for at, values in enumerate(view.values) if len(values) > _ROWS]
+        fine = [at for at, values in enumerate(table.values) if len(values) > _ROWS]
         for column in fine[:: 1 + len(fine) // 4]:
-            rows = np.union1d(rows, _rows_in_pairs(view.column(column)))
-        return compacted(view.codes(range(view.n_columns), rows))
+            rows = np.union1d(rows, _rows_in_pairs(table.column(column)))
+        return compacted(table.codes(range(table.n_columns), rows))
 
 
 def _rows_in_pairs(codes: Ints) -> Ints:
