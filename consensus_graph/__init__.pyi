@@ -21,6 +21,7 @@ from .graphs import reliability as reliability
 from .hypergraph import Hyperedge as Hyperedge
 from .hypergraph import Hypergraph as Hypergraph
 from .hypergraph import Partition as Partition
+from .hypergraph import PartitionList as PartitionList
 from .io.hif_reading import read_hif as read_hif
 from .io.networks.reading import read_network as read_network
 from .io.reading import read_features as read_features
@@ -61,6 +62,7 @@ from .methods.strehl_ghosh import HGPA as HGPA
 from .methods.strehl_ghosh import MCLA as MCLA
 from .methods.voting import Voting as Voting
 from .partitioners import PARTITIONERS as PARTITIONERS
+from .partitioners import Coarsening as Coarsening
 from .partitioners import KaHyPar as KaHyPar
 from .partitioners import Leiden as Leiden
 from .partitioners import Linkage as Linkage

@@ -1,6 +1,6 @@
 """Weighted graphs, the transformations that make them from an ensemble, and operations on them."""
 
-from .base import Hyperedges, WeightedGraph
+from .base import WeightedGraph
 from .entropy import reliability
 from .explicit import ExplicitGraph
 from .factored import BipartiteGraph, FactoredGraph, IncidenceGraph
@@ -11,7 +11,6 @@ __all__ = [
     "BipartiteGraph",
     "ExplicitGraph",
     "FactoredGraph",
-    "Hyperedges",
     "IncidenceGraph",
     "WeightedGraph",
     "bipartite_graph",

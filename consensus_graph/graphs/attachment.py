@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,14 +15,22 @@ from .explicit import contracted
 from .factored import BipartiteGraph
 from .origin import Origin
 
-# The fields `rows`, `has_clusters` and `are_hyperedges` of every origin that a graph may have.
+
+class _Form(NamedTuple):
+    """The fields of an `Origin` that tell what the vertices are."""
+
+    rows: Literal["samples", "atoms"] | None
+    has_clusters: bool = False
+    are_hyperedges: bool = False
+
+
 _FORMS = (
-    ("samples", False, False),
-    (None, True, True),
-    ("samples", True, True),
-    ("atoms", False, False),
-    (None, True, False),
-    ("atoms", True, False),
+    _Form("samples"),
+    _Form(None, has_clusters=True, are_hyperedges=True),
+    _Form("samples", has_clusters=True, are_hyperedges=True),
+    _Form("atoms"),
+    _Form(None, has_clusters=True),
+    _Form("atoms", has_clusters=True),
 )
 _NAMING = (
     "Pass names= to from_adjacency: ensemble.sample_names for samples, or else vertices['name'] of "
@@ -48,16 +56,16 @@ def attached(graph: WeightedGraph, ensemble: Hypergraph) -> WeightedGraph:
         for form, names in known.items():
             if (position := _positions(graph.names, names)) is not None:
                 ordered = graph if graph.names.equals(names) else graph.contract(position)
-                return _at_level(ordered, form, candidates[form].ensemble)
+                return _in_form(ordered, form, candidates[form].ensemble)
         for names in known.values():
             if (is_known := graph.names.isin(names)).any():
-                stray = graph.names[np.argmax(~is_known | graph.names.duplicated())]
-                raise ValueError(f"The graph's vertex '{stray}' is unknown or repeated. {_NAMING}")
+                name = graph.names[np.argmax(~is_known | graph.names.duplicated())]
+                raise ValueError(f"The graph's vertex '{name}' is unknown or repeated. {_NAMING}")
     if len(candidates) > 1:
-        kinds = " or ".join(origin.kinds for origin in candidates.values())
-        raise ValueError(f"The graph's {graph.n_vertices:,} vertices could be {kinds}. {_NAMING}")
+        readings = " or ".join(origin.description for origin in candidates.values())
+        raise ValueError(f"The graph's {graph.n_vertices:,} vertices could be {readings}. {_NAMING}")
     ((form, origin),) = candidates.items()
-    return _at_level(graph, form, origin.ensemble)
+    return _in_form(graph, form, origin.ensemble)
 
 
 def without_weightless_hyperedges(graph: WeightedGraph) -> WeightedGraph:
@@ -76,9 +84,9 @@ def _rebuilt(origin: Origin, ensemble: Hypergraph, *, atoms: bool = False) -> We
     return origin.build(origin.ensemble, atoms=atoms)
 
 
-def _of_size(graph: WeightedGraph, ensemble: Hypergraph) -> dict[Any, Origin]:
+def _of_size(graph: WeightedGraph, ensemble: Hypergraph) -> dict[_Form, Origin]:
     """The different origins with as many vertices as the graph, by their form."""
-    found: dict[tuple[int, int], tuple[Any, Origin]] = {}
+    found: dict[tuple[int, int], tuple[_Form, Origin]] = {}
     for form in _FORMS:
         origin = _origin(graph, form, ensemble)
         if sum(counts := (len(origin.samples), len(origin.hyperedges))) == graph.n_vertices:
@@ -100,12 +108,13 @@ def _positions(given: pd.Index, names: pd.Index) -> Ints | None:
     return names.get_indexer(given) if is_shuffled else None
 
 
-def _origin(graph: WeightedGraph, form: Any, ensemble: Hypergraph) -> Origin:
-    rows, has_clusters, are_hyperedges = form
-    return Origin(ensemble, rows, has_clusters, partial(_at_level, graph, form), are_hyperedges)
+def _origin(graph: WeightedGraph, form: _Form, ensemble: Hypergraph) -> Origin:
+    return Origin(ensemble, build=partial(_in_form, graph, form), **form._asdict())
 
 
-def _at_level(graph: WeightedGraph, form: Any, ensemble: Hypergraph, *, atoms: bool = False) -> WeightedGraph:
+def _in_form(
+    graph: WeightedGraph, form: _Form, ensemble: Hypergraph, *, atoms: bool = False
+) -> WeightedGraph:
     """The `build` of a user's graph. One without vertex weights of its own takes the ensemble's."""
     origin = _origin(graph, form, ensemble)
     if origin.is_merged:
@@ -126,7 +135,7 @@ def _at_level(graph: WeightedGraph, form: Any, ensemble: Hypergraph, *, atoms: b
 
 
 def _with_origin(graph: WeightedGraph, origin: Origin) -> WeightedGraph:
-    """A graph whose edges all join a sample to a cluster becomes one in which only the samples count."""
+    """A graph whose edges all join a sample to a hyperedge becomes one in which only the samples count."""
     if origin.rows and origin.has_clusters:
         adjacency, n_rows = graph.to_sparse(), len(origin.samples)
         block = adjacency[:n_rows, n_rows:]

@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph import indicator
+from ..hypergraph.forms import Names, Weights
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, spread, totals
 from ..support.memory import require_dense
 from .origin import Origin
-
-if TYPE_CHECKING:
-    from .explicit import ExplicitGraph
 
 SMALLER_GRAPHS = either(
     "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph.",
@@ -28,26 +26,19 @@ SMALLER_GRAPHS = either(
 )
 
 
-class Hyperedges(NamedTuple):
-    """`pins` has one row per hyperedge, non-zero at its vertices."""
-
-    pins: sparse.csr_array
-    weight: Floats
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class WeightedGraph(ABC):
     """An undirected graph with weights on edges and vertices, held as edges or as a product of factors.
 
-    The adjacency matrix may have a diagonal: a co-association matrix does, and contraction puts
-    the weight inside each group there. Exports and edge counts leave it out.
+    A *factored* graph holds the ensemble's incidence matrix and no edges, yet gives `degrees`,
+    `graph @ vectors` and `contract` in linear time. The adjacency matrix may have a diagonal: a
+    co-association does, and contraction puts the weight inside each group there. Exports and edge
+    counts leave it out.
 
     Attributes
     ----------
-    vertex_weight : (n_vertices,) array
+    vertex_weight : (n_vertices,) ndarray
         The mass that each vertex stands for.
-    origin : Origin or None
-        The ensemble behind the vertices, if there is one.
     names : pandas.Index or None
         The names given to `from_adjacency`.
     converged : bool or None
@@ -55,21 +46,40 @@ class WeightedGraph(ABC):
     """
 
     vertex_weight: Floats
+    # The ensemble behind the vertices, if there is one.
     origin: Origin | None = field(default=None, kw_only=True)
     names: pd.Index | None = field(default=None, kw_only=True)
     converged: bool | None = field(default=None, kw_only=True)
 
     @staticmethod
     def from_adjacency(
-        adjacency: Any, *, vertex_weight: ArrayLike | None = None, names: Any = None
-    ) -> ExplicitGraph:
-        """A graph from a symmetric, non-negative matrix, dense or sparse."""
+        adjacency: ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix,
+        *,
+        vertex_weight: Weights = None,
+        names: Names | None = None,
+    ) -> WeightedGraph:
+        """Build a graph from a matrix of your own.
+
+        Parameters
+        ----------
+        adjacency : array, data frame or sparse matrix, of shape (n_vertices, n_vertices)
+            Symmetric and not negative.
+        vertex_weight : array, or dict or Series by name, optional
+            Positive. By default 1.
+        names : sequence, optional
+            The vertices' names. By default a data frame's index.
+
+        Returns
+        -------
+        WeightedGraph
+        """
         from .explicit import from_adjacency
 
         return from_adjacency(adjacency, vertex_weight, names)
 
     @property
     def n_vertices(self) -> int:
+        """The number of vertices."""
         return len(self.vertex_weight)
 
     @property
@@ -98,27 +108,61 @@ class WeightedGraph(ABC):
         return self._multiply(array.reshape(len(array), -1)).reshape(array.shape)
 
     def contract(self, groups: ArrayLike) -> WeightedGraph:
-        """Merge the vertices of each group, adding up all weights. Vertices of group -1 are dropped."""
+        """Merge the vertices of each group, adding up all weights.
+
+        Parameters
+        ----------
+        groups : (n_vertices,) array of int
+            Each vertex's group, from 0. Vertices of group -1 are dropped.
+
+        Returns
+        -------
+        WeightedGraph
+            A graph with one vertex per group.
+        """
         numbers = self._as_groups(groups, "groups")
         return self._contract(numbers, totals(numbers, self.vertex_weight))
 
     def to_dense(self) -> Floats:
-        """The adjacency matrix as an array. Refused if it would not fit in memory."""
-        require_dense(
-            self.n_vertices, self.n_vertices, "The dense adjacency matrix", SMALLER_GRAPHS, copies=1
-        )
+        """The adjacency matrix as an array. Refused if it would not fit in memory.
+
+        Returns
+        -------
+        (n_vertices, n_vertices) ndarray
+        """
+        require_dense(self.n_vertices, self.n_vertices, "The dense adjacency matrix", SMALLER_GRAPHS)
         return self._dense()
 
     @abstractmethod
     def to_sparse(self) -> sparse.csr_array:
-        """The adjacency matrix in CSR form. Refused if it would not fit in memory."""
+        """The adjacency matrix in CSR form. Refused if it would not fit in memory.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+        """
 
     @abstractmethod
     def count_edges(self, limit: float = math.inf) -> int:
-        """The number of edges. Counting stops early, at some number past `limit`."""
+        """Count the edges without forming them.
+
+        Parameters
+        ----------
+        limit : float, optional
+            Counting may stop early, at some number past this.
+
+        Returns
+        -------
+        int
+        """
 
     def edges(self) -> sparse.coo_array:
-        """Each edge once, as the part of the adjacency matrix above its diagonal."""
+        """Each edge once, as the part of the adjacency matrix above its diagonal.
+
+        Returns
+        -------
+        scipy.sparse.coo_array
+        """
         return sparse.coo_array(sparse.triu(self.to_sparse(), 1))
 
     def to_networkx(self, **options: Any) -> Any:
@@ -146,55 +190,98 @@ class WeightedGraph(ABC):
 
         write_graph(self, path, format, **options)
 
-    def hyperedges(self) -> Hyperedges:
-        """The graph as a hypergraph: a factored graph's clusters, or any other graph's edges."""
+    def hyperedges(self) -> tuple[sparse.csr_array, Floats]:
+        """The graph as a hypergraph: a factored graph's own hyperedges, or any other graph's edges.
+
+        Returns
+        -------
+        pins : scipy.sparse.csr_array
+            One row per hyperedge, non-zero at its vertices.
+        weight : ndarray
+            The weight of each hyperedge.
+        """
         edges = self.edges()
         ends = np.column_stack([edges.row, edges.col]).ravel()
         parts = (np.ones(len(ends)), ends, np.arange(0, len(ends) + 1, 2))
-        return Hyperedges(sparse.csr_array(parts, shape=(edges.nnz, self.n_vertices)), edges.data)
+        return sparse.csr_array(parts, shape=(edges.nnz, self.n_vertices)), edges.data
 
     @property
     def n_entries(self) -> int:
-        """How much the graph holds: a factored graph's incidences, or another graph's edges."""
+        """How much the graph holds: a factored graph's incidences, or another graph's edges.
+
+        :meta private:
+        """
         return self.count_edges()
 
     @property
     def widest_hyperedge(self) -> int:
-        """The most vertices in any of the `hyperedges`."""
+        """The most vertices in any of the `hyperedges`.
+
+        :meta private:
+        """
         return 2
 
     def at_atoms(self) -> WeightedGraph:
         """The same graph with identical samples merged, and identical partitions too.
 
-        Unlabelled samples and weightless partitions are dropped. Partitions weigh 1 on average at
-        either level, so where some are identical, the weights change by a common factor.
+        Unlabelled samples and weightless partitions are dropped. Partitions weigh 1 on average in
+        either form, so where some are identical, the weights change by a common factor.
+
+        Returns
+        -------
+        WeightedGraph
+            The graph that the built-in partitioners cut.
         """
         origin = self.origin
         return origin.build(origin.ensemble, atoms=True) if origin and not origin.is_merged else self
 
     def at_samples(self) -> WeightedGraph:
-        """The same graph with every sample and every hyperedge, in place of merged ones."""
+        """The same graph with every sample and every hyperedge, in place of merged ones.
+
+        Returns
+        -------
+        WeightedGraph
+        """
         origin = self.origin
         return origin.build(origin.ensemble) if origin and origin.is_merged else self
 
     def atom_vertices(self) -> Ints:
-        """For each vertex, its vertex in `at_atoms()`, or -1."""
+        """For each vertex, its vertex in `at_atoms()`, or -1.
+
+        :meta private:
+        """
         if self.origin is None or self.origin.is_merged:
             return np.arange(self.n_vertices)
         return self.origin.atom_vertices()
 
     def merged_labels(self, labels: Ints) -> Ints:
-        """Labels of the vertices as labels of those of `at_atoms()`: the one that most of each have."""
+        """Labels of the vertices as labels of those of `at_atoms()`: the one that most of each have.
+
+        :meta private:
+        """
         return strongest_group(indicator(labels) @ indicator(self.atom_vertices()).T)
 
     def vertex_labels(self, merged_labels: Ints) -> Ints:
-        """The reverse of `merged_labels`, with -1 for the vertices that `at_atoms()` drops."""
+        """The reverse of `merged_labels`, with -1 for the vertices that `at_atoms()` drops.
+
+        :meta private:
+        """
         return spread(merged_labels, self.atom_vertices(), -1)
 
     def sample_labels(self, labels: ArrayLike) -> Ints:
-        """Each sample's label, given one per vertex; -1 if no member labels it.
+        """Carry labels of the vertices back to the samples.
 
-        In a graph of clusters, a sample joins the group in which the largest share of clusters holds it.
+        In a graph of hyperedges, a sample joins the group in which the largest share of them holds it.
+
+        Parameters
+        ----------
+        labels : (n_vertices,) array of int
+            Each vertex's group, from 0.
+
+        Returns
+        -------
+        (n_samples,) ndarray
+            With -1 for a sample that no member labels.
 
         Examples
         --------
@@ -214,15 +301,24 @@ class WeightedGraph(ABC):
 
     @property
     def n_rows(self) -> int:
-        """The number of leading vertices that are to be clustered."""
+        """The number of leading vertices that are to be clustered.
+
+        :meta private:
+        """
         return self.n_vertices
 
     def row_side(self) -> WeightedGraph:
-        """The graph between those vertices alone."""
+        """The graph between those vertices alone.
+
+        :meta private:
+        """
         return self
 
     def complete(self, row_labels: Ints) -> Ints:
-        """Labels for all vertices, given those of the leading ones."""
+        """Labels for all vertices, given those of the leading ones.
+
+        :meta private:
+        """
         return row_labels
 
     @abstractmethod
@@ -241,14 +337,14 @@ class WeightedGraph(ABC):
         return self.to_sparse().toarray()
 
     def __repr__(self) -> str:
-        kinds = "" if self.origin is None else f": {self.origin.kinds}"
-        return f"{type(self).__name__}({self.n_vertices:,} vertices{kinds})"
+        what = "" if self.origin is None else f": {self.origin.description}"
+        return f"{type(self).__name__}({self.n_vertices:,} vertices{what})"
 
 
 def strongest_group(counts: sparse.csr_array) -> Ints:
     """For each column of a table by group, the first group with the largest entry."""
-    cells = counts.tocoo()
-    order = np.lexsort((-cells.row, cells.data))
+    entries = counts.tocoo()
+    order = np.lexsort((-entries.row, entries.data))
     best = np.zeros(counts.shape[1], np.int64)
-    best[cells.col[order]] = cells.row[order]
+    best[entries.col[order]] = entries.row[order]
     return best

@@ -1,4 +1,4 @@
-"""Similarities between clusters that share no sample, found through the clusters that overlap both."""
+"""Similarities between hyperedges that share no sample, found through those that overlap both."""
 
 import numpy as np
 
@@ -16,19 +16,19 @@ MAX_TABLE_STEPS = 1e11
 
 
 def propagated_cluster_graph(ensemble: Hypergraph, n_steps: int) -> WeightedGraph:
-    """Join two clusters by the trajectory similarity of walks on `cluster_graph`."""
+    """Join two hyperedges by the trajectory similarity of walks on `cluster_graph`."""
     return graph_of_clusters(ensemble, compressed(_propagated(ensemble, n_steps)), atoms=True)
 
 
 def propagated_coassociation_graph(ensemble: Hypergraph, n_steps: int) -> ExplicitGraph:
-    """Join two atoms by the mean trajectory similarity of their clusters in the members that label both."""
+    """Join two atoms by the mean trajectory similarity of their hyperedges in the members that label both."""
     atoms = ensemble.atoms
     require_square(atoms.n_atoms, "distinct label rows")
     work = float(atoms.n_atoms) * atoms.incidence.n_entries
     require_steps(work, MAX_TABLE_STEPS, f"Comparing {atoms.n_atoms:,} distinct label rows")
     table = _within_members(atoms, _propagated(ensemble, n_steps)) * atoms.hyperedge_weight
     votes = atoms.incidence.dot(atoms.incidence.dot(table).T)
-    # Most clusters are somewhat alike, so a sum would mainly tell how many labels are missing.
+    # Most hyperedges are somewhat alike, so a sum would mainly tell how many labels are missing.
     voters = (
         atoms.n_members if atoms.is_complete else atoms.member_incidence.outer(atoms.member_weight).toarray()
     )
@@ -36,16 +36,16 @@ def propagated_coassociation_graph(ensemble: Hypergraph, n_steps: int) -> Explic
 
 
 def connected_triple_graph(ensemble: Hypergraph, decay: float) -> BipartiteGraph:
-    """Join an atom to its clusters by 1, and to their members' other clusters by their connected triples."""
+    """Join an atom to its hyperedges by 1, and to their members' others by their connected triples."""
     atoms = ensemble.atoms
     require_affinity(atoms)
     jaccard = _jaccard(ensemble)
     work = float(atoms.n_hyperedges) * np.count_nonzero(jaccard)
     require_steps(work, MAX_TABLE_STEPS, f"Counting the triples of {atoms.n_hyperedges:,} clusters")
     triples = np.empty_like(jaccard)
-    for cluster, links in enumerate(jaccard):
+    for hyperedge, links in enumerate(jaccard):
         via = np.flatnonzero(links)
-        triples[cluster] = atoms.hyperedge_weight[via] @ np.minimum(links[via, None], jaccard[via])
+        triples[hyperedge] = atoms.hyperedge_weight[via] @ np.minimum(links[via, None], jaccard[via])
     np.fill_diagonal(triples, 0)
     table = _within_members(atoms, decay * ratio(triples, triples.max()))
     affinity = atoms.incidence.dot(table)
@@ -56,7 +56,7 @@ def connected_triple_graph(ensemble: Hypergraph, decay: float) -> BipartiteGraph
 
 
 def _jaccard(ensemble: Hypergraph) -> Floats:
-    """The Jaccard similarities of the distinct members' clusters, with a zero diagonal."""
+    """The Jaccard similarities of the distinct members' hyperedges, with a zero diagonal."""
     require_square(ensemble.atoms.n_hyperedges, "input clusters")
     graph = cluster_graph(ensemble, atoms=True)
     return graph.to_dense() / np.outer(graph.vertex_weight, graph.vertex_weight)
@@ -68,7 +68,7 @@ def _propagated(ensemble: Hypergraph, n_steps: int) -> Floats:
 
 
 def _within_members(atoms: Atoms, similarity: Floats) -> Floats:
-    """The similarities between clusters of the same member, with a diagonal of 1."""
+    """The similarities between hyperedges of the same member, with a diagonal of 1."""
     table = similarity * (atoms.member_of_hyperedge[:, None] == atoms.member_of_hyperedge)
     np.fill_diagonal(table, 1)
     return table

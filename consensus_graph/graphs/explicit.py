@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph import Incidence, indicator
 from ..hypergraph.coercion import as_names, as_weights, is_anndata
+from ..hypergraph.forms import Names, Weights
 from ..support.arrays import Floats, Ints
 from ..support.lazy import refuse_lazy
 from .base import WeightedGraph
@@ -46,8 +46,8 @@ def contracted(
     adjacency: sparse.csr_array, groups: Ints, vertex_weight: Floats, scale: Floats | None = None
 ) -> ExplicitGraph:
     """The graph whose edges are the sums of `adjacency` between groups, times any `scale` of both ends."""
-    members = indicator(groups, scale)
-    sums = members @ adjacency @ members.T
+    merging = indicator(groups, scale)
+    sums = merging @ adjacency @ merging.T
     return ExplicitGraph(vertex_weight, sparse.csr_array(sums.maximum(sums.T)))
 
 
@@ -58,7 +58,7 @@ def without_diagonal(matrix: sparse.csr_array) -> sparse.csr_array:
     return matrix
 
 
-def from_adjacency(adjacency: Any, vertex_weight: ArrayLike | None, names: Any) -> ExplicitGraph:
+def from_adjacency(adjacency: Any, vertex_weight: Weights, names: Names | None) -> ExplicitGraph:
     """Check a user's matrix: the native backends accept a faulty one, and return nonsense."""
     refuse_lazy(adjacency)
     if is_anndata(adjacency):

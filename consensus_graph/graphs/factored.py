@@ -13,7 +13,7 @@ from scipy import sparse
 from ..hypergraph import Atoms, Incidence
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import available_bytes, require_memory
-from .base import SMALLER_GRAPHS, Hyperedges, WeightedGraph, strongest_group
+from .base import SMALLER_GRAPHS, WeightedGraph, strongest_group
 from .explicit import contracted
 
 # Both directions of an edge, with their indices, and a working copy.
@@ -22,7 +22,7 @@ _BYTES_PER_EDGE = 48
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IncidenceGraph(WeightedGraph):
-    """A graph made from B = diag(scale)·F and one weight per cluster, where F is `incidence`."""
+    """A graph made from B = diag(scale)·F and one weight per hyperedge, where F is `incidence`."""
 
     incidence: Incidence
     scale: Floats
@@ -57,7 +57,7 @@ class FactoredGraph(IncidenceGraph):
     """The graph B·diag(weight)·Bᵀ / divisor, less `loop_excess` on its diagonal.
 
     The divisor is kept apart so that whole votes add up exactly. `net_weight` is the weight of each
-    cluster as a hyperedge, where that is not the weight that it gives to an edge.
+    hyperedge as a whole, where that is not the weight that it gives to an edge.
     """
 
     divisor: float = 1.0
@@ -94,9 +94,9 @@ class FactoredGraph(IncidenceGraph):
     def widest_hyperedge(self) -> int:
         return int(self.incidence.column_lengths.max())
 
-    def hyperedges(self) -> Hyperedges:
+    def hyperedges(self) -> tuple[sparse.csr_array, Floats]:
         weight = self.weight / self.divisor if self.net_weight is None else self.net_weight
-        return Hyperedges(self.incidence.to_sparse().T.tocsr(), weight)
+        return self.incidence.to_sparse().T.tocsr(), weight
 
     def _dense(self) -> Floats:
         matrix = np.empty((self.n_rows, self.n_rows))
@@ -118,8 +118,8 @@ class FactoredGraph(IncidenceGraph):
 
     def _multiply(self, matrix: Floats) -> Floats:
         scale = self.scale[:, None]
-        by_cluster = self.incidence.transposed_dot(scale * matrix) * self.weight[:, None]
-        product = scale * self.incidence.dot(by_cluster) / self.divisor
+        by_hyperedge = self.incidence.transposed_dot(scale * matrix) * self.weight[:, None]
+        product = scale * self.incidence.dot(by_hyperedge) / self.divisor
         return product if self.loop_excess is None else product - self.loop_excess[:, None] * matrix
 
     def _contract(self, groups: Ints, vertex_weight: Floats) -> FactoredGraph:
@@ -137,22 +137,22 @@ class FactoredGraph(IncidenceGraph):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BipartiteGraph(IncidenceGraph):
-    """The graph that joins rows to clusters by B·diag(weight). The rows come first."""
+    """The graph that joins rows to hyperedges by B·diag(weight). The rows come first."""
 
     def row_side(self) -> FactoredGraph:
-        """Two steps of a random walk: from a sample to a cluster, and on to a sample."""
+        """Two steps of a random walk: from a sample to a hyperedge, and on to a sample."""
         weight = ratio(self.weight, self.volume)
         return FactoredGraph(self.vertex_weight[: self.n_rows], self.incidence, self.scale, weight)
 
     def complete(self, row_labels: Ints) -> Ints:
-        """Each cluster joins the group that holds most of it."""
+        """Each hyperedge joins the group that holds most of it."""
         return np.append(row_labels, strongest_group(self.incidence.count(row_labels, self.scale)))
 
     def merge_rows(self, groups: Ints) -> BipartiteGraph:
-        rows, clusters = np.split(self.vertex_weight, [self.n_rows])
+        rows, hyperedges = np.split(self.vertex_weight, [self.n_rows])
         merged = totals(groups, rows)
         return BipartiteGraph(
-            np.append(merged, clusters), self._merged_incidence(groups), np.ones(len(merged)), self.weight
+            np.append(merged, hyperedges), self._merged_incidence(groups), np.ones(len(merged)), self.weight
         )
 
     def count_edges(self, limit: float = math.inf) -> int:
@@ -169,22 +169,22 @@ class BipartiteGraph(IncidenceGraph):
         return sparse.csr_array((data, indices, indptr.astype(indices.dtype)), shape=(self.n_vertices,) * 2)
 
     def _multiply(self, matrix: Floats) -> Floats:
-        rows, clusters = np.split(matrix, [self.n_rows])
+        rows, hyperedges = np.split(matrix, [self.n_rows])
         scale, weight = self.scale[:, None], self.weight[:, None]
         return np.vstack(
             [
-                scale * self.incidence.dot(weight * clusters),
+                scale * self.incidence.dot(weight * hyperedges),
                 weight * self.incidence.transposed_dot(scale * rows),
             ]
         )
 
     def _contract(self, groups: Ints, vertex_weight: Floats) -> WeightedGraph:
         # Merging the rows first keeps the explicit graph small.
-        rows, clusters = np.split(groups, [self.n_rows])
+        rows, hyperedges = np.split(groups, [self.n_rows])
         numbers, merged = np.unique(rows, return_inverse=True)
-        return contracted(self.merge_rows(merged).to_sparse(), np.append(numbers, clusters), vertex_weight)
+        return contracted(self.merge_rows(merged).to_sparse(), np.append(numbers, hyperedges), vertex_weight)
 
 
 def atom_graph(atoms: Atoms, weight: Floats) -> FactoredGraph:
-    """The co-association of the atoms with the given cluster weights, without names and unnormalised."""
+    """The co-association of the atoms with the given hyperedge weights, without names and unnormalised."""
     return FactoredGraph(atoms.mass, atoms.incidence, atoms.mass, weight)

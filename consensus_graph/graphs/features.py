@@ -1,10 +1,8 @@
 """Co-association rows as features."""
 
-from typing import Any
-
 import numpy as np
 
-from ..hypergraph import as_hypergraph
+from ..hypergraph import EnsembleLike, as_hypergraph
 from ..support.arrays import Floats
 from ..support.memory import TooLargeError, require_dense
 from .transformations import coassociation_graph
@@ -12,12 +10,21 @@ from .transformations import coassociation_graph
 MAX_FEATURES = 5000
 
 
-def coassociation_features(ensemble: Any) -> Floats:
+def coassociation_features(ensemble: EnsembleLike) -> Floats:
     """Points with the same Euclidean distances as the rows of the co-association matrix.
 
     Kuncheva, Hadjitodorov and Todorova (2006) cluster those rows as if they were data. These
-    points serve any clusterer that goes by Euclidean distance just as well, and have at most as
-    many columns as there are clusters or atoms, whichever is fewer. That may be up to 5,000.
+    points serve any clusterer that goes by Euclidean distance just as well.
+
+    Parameters
+    ----------
+    ensemble : Hypergraph, or any labels that `consensus` takes
+        The partitions.
+
+    Returns
+    -------
+    (n_samples, n_features) ndarray
+        It has no more columns than there are hyperedges or atoms. Over 5,000 are refused.
 
     Examples
     --------

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """The vertices are the ensemble's `rows`, followed by its clusters if `has_clusters`.
+    """The vertices are the ensemble's `rows`, followed by its hyperedges if `has_clusters`.
 
-    A graph has two levels. Users see samples and all hyperedges (`are_hyperedges`). Partitioners
-    cut the *merged* graph, of atoms and of the clusters of distinct partitions.
+    A graph has two forms. Users see samples and all hyperedges (`are_hyperedges`). Partitioners
+    cut the *merged* graph, of atoms and of the hyperedges of distinct partitions.
     ``build(ensemble, atoms=False)`` makes the first, and ``build(ensemble, atoms=True)`` the second.
     """
 
@@ -32,7 +32,7 @@ class Origin:
     are_hyperedges: bool = False
 
     @property
-    def kinds(self) -> str:
+    def description(self) -> str:
         return " and ".join(filter(None, [self.rows, "clusters" if self.has_clusters else None]))
 
     @property
@@ -52,7 +52,7 @@ class Origin:
 
     @property
     def hyperedges(self) -> Ints:
-        """The hyperedge behind each of the other vertices: for a merged cluster, its first."""
+        """The hyperedge behind each of the other vertices: for a merged one, its first."""
         if self.has_clusters and not self.are_hyperedges:
             return self.ensemble.numbering.first
         return np.arange(self.ensemble.n_hyperedges if self.has_clusters else 0)
@@ -76,7 +76,7 @@ class Origin:
     def atom_labels(self, merged_labels: Ints) -> Ints:
         """The atoms' labels, given those of the merged graph's vertices.
 
-        Where those are all clusters, an atom joins the group in which the largest share holds it.
+        Where those are all hyperedges, an atom joins the group in which the largest share holds it.
         """
         atoms = self.ensemble.atoms
         if self.rows:

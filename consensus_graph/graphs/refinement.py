@@ -28,10 +28,8 @@ def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -
         targets, gains = _best_moves(graph, labels)
         movers = np.flatnonzero((targets != labels) & (gains > 0))
         movers = movers[np.argsort(-gains[movers])]
-        if (
-            _move(movers, targets, frozen(mass), capacity, labels, load, np.bincount(labels))
-            <= _SETTLED_SHARE * mass.sum()
-        ):
+        moved = _move(movers, targets, frozen(mass), capacity, labels, load, np.bincount(labels))
+        if moved <= _SETTLED_SHARE * mass.sum():
             break
     return labels
 
@@ -40,9 +38,8 @@ def refine(graph: WeightedGraph, labels: Ints, imbalance: float | None = None) -
 def _best_moves(graph: WeightedGraph, labels: Ints) -> tuple[Ints, Floats]:
     links = graph.to_sparse() @ indicator(labels).T
     scores = links.multiply(ratio(1, np.sqrt((indicator(labels) @ links).diagonal()))).tocsr()
-    return scores.argmax(axis=1), scores.max(axis=1).toarray().ravel() - scores[
-        np.arange(len(labels)), labels
-    ]
+    own = scores[np.arange(len(labels)), labels]
+    return scores.argmax(axis=1), scores.max(axis=1).toarray().ravel() - own
 
 
 @_best_moves.register

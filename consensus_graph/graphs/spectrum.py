@@ -10,7 +10,7 @@ from ..support.memory import TooLargeError
 from .base import WeightedGraph
 from .factored import FactoredGraph
 
-MAX_EIGENVECTOR_CELLS = 20_000_000
+MAX_EIGENVECTOR_VALUES = 20_000_000
 _DIRECT_SIZE = 160
 _TOLERANCE = 1e-5
 
@@ -19,7 +19,7 @@ def cluster_embedding(graph: FactoredGraph, n_vectors: int, rng: np.random.Gener
     """The table T for which F @ T has the directions of the graph's spectral embedding.
 
     This is the transfer cut: the n × n problem has the same spectrum as an m × m one, where m is
-    the number of clusters. Each eigenvector comes scaled by the root of its eigenvalue.
+    the number of hyperedges. Each eigenvector comes scaled by the root of its eigenvalue.
     """
     incidence, root = graph.incidence, np.sqrt(graph.weight)[:, None]
     mass = ratio(graph.scale, incidence.dot(graph.weight * graph.volume))
@@ -54,10 +54,10 @@ def leading_eigenvectors(
     Chebyshev-filtered subspace iteration. Lanczos would miss copies of a repeated eigenvalue, and
     every disconnected graph has those.
     """
-    if size * n_vectors > MAX_EIGENVECTOR_CELLS:
+    if size * n_vectors > MAX_EIGENVECTOR_VALUES:
         raise TooLargeError(
             f"{n_vectors:,} eigenvectors of length {size:,} are past the spectral limit of "
-            f"{MAX_EIGENVECTOR_CELLS:,} values. Use the default method, or the 'linkage' partitioner."
+            f"{MAX_EIGENVECTOR_VALUES:,} values. Use the default method, or the 'linkage' partitioner."
         )
     width = 8 * (n_vectors * 5 // 32 + 2)
     if size <= max(_DIRECT_SIZE, 4 * width):

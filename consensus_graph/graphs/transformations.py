@@ -1,20 +1,20 @@
 """The four ways in which an ensemble becomes a graph."""
 
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..hypergraph import Atoms, Hypergraph, Incidence, as_hypergraph, indicator
+from ..hypergraph import Atoms, EnsembleLike, Hypergraph, Incidence, as_hypergraph, indicator
 from ..support.arrays import Floats, Ints, ratio, spread
 from ..support.memory import require_dense, require_memory
 from .agreement import AgreementGraph, edge_agreement, only_edges, with_weights
 from .base import WeightedGraph
 from .explicit import ExplicitGraph, contracted, without_diagonal
 from .factored import BipartiteGraph, FactoredGraph
-from .networks import is_unnamed, on_samples
+from .networks import NetworkLike, is_unnamed, on_samples
 from .origin import Origin
 
 _BYTES_PER_OVERLAP = 100
@@ -22,31 +22,35 @@ _FEWER_CLUSTERS = "Use fewer members, or a method that needs no cluster graph, s
 
 
 def coassociation_graph(
-    ensemble: Any,
+    ensemble: EnsembleLike,
     *,
-    on: Any = None,
+    on: NetworkLike | None = None,
     cluster_weight: ArrayLike | None = None,
     per_pair: bool = False,
     atoms: bool = False,
 ) -> WeightedGraph:
-    """Join two samples by the share of partitions that put them together: S = H·Hᵀ / r.
+    """Join two samples by the share of the r partitions that put them together: S = H·Hᵀ / r.
 
     The graph stays factored, so it takes O(n·r) time and memory.
 
     Parameters
     ----------
-    ensemble : Hypergraph, or any input that `consensus` takes
-    on : network, optional
-        Join only the samples that are neighbours there, in O(edges · r) time. The network is a networkx
-        or igraph graph, a `WeightedGraph` or a symmetric matrix, and its weights play no part. Nodes are
-        matched to samples by name, or by position if either have none.
-    cluster_weight : array, optional
-        A positive factor for each hyperedge, such as `reliability`.
+    ensemble : Hypergraph, or any labels that `consensus` takes
+        The partitions.
+    on : networkx or igraph graph, WeightedGraph or symmetric matrix, optional
+        Join only the samples that are neighbours in this network, in O(edges · r) time. Its weights play
+        no part. Nodes are matched to samples by name, or by position if either have none.
+    cluster_weight : (n_hyperedges,) array, optional
+        A positive factor for each hyperedge, such as its `reliability`.
     per_pair : bool
         Divide by how often each pair was labelled together, and not by r: Monti's consensus matrix
         for subsampled ensembles. It does not factor, so it is refused unless n² values fit in memory.
     atoms : bool
-        Contract identical samples into one vertex, and count identical partitions as one.
+        Whether to merge identical samples into one vertex, and count identical partitions as one.
+
+    Returns
+    -------
+    WeightedGraph
 
     Examples
     --------
@@ -63,7 +67,7 @@ def coassociation_graph(
         return _on_edges(network, factors, per_pair, ensemble.unmerged(), atoms=atoms)
     rows, columns = _rows(ensemble, atoms), _columns(ensemble, atoms, factors)
     build = partial(coassociation_graph, cluster_weight=factors, per_pair=per_pair)
-    origin = Origin(ensemble, rows.level, False, build)
+    origin = Origin(ensemble, rows.unit, False, build)
     if per_pair and not (ensemble.atoms.is_complete and rows.incidence.row_lengths.all()):
         return ExplicitGraph(rows.mass, _share_of_shared_votes(rows, columns), origin=origin)
     n_votes = float(np.count_nonzero(columns.vote))
@@ -91,31 +95,52 @@ def _on_edges(
     return ExplicitGraph(nodes.mass, edges, origin=origin.merged())
 
 
-def clique_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:
+def clique_graph(ensemble: EnsembleLike, *, atoms: bool = False) -> WeightedGraph:
     """Replace each hyperedge by a clique whose edges weigh 1 / (size − 1).
 
-    Taking one sample out of a cluster then cuts a weight of 1, as it does in the hypergraph. The
+    Taking one sample out of a hyperedge then cuts a weight of 1, as it does in the hypergraph. The
     graph stays factored, and its `hyperedges` are the ensemble's own.
+
+    Parameters
+    ----------
+    ensemble : Hypergraph, or any labels that `consensus` takes
+        The partitions.
+    atoms : bool
+        Whether to merge identical samples into one vertex, and count identical partitions as one.
+
+    Returns
+    -------
+    WeightedGraph
     """
     ensemble = as_hypergraph(ensemble)
     compact, rows, columns = ensemble.atoms, _rows(ensemble, atoms), _columns(ensemble, atoms)
     count = compact.hyperedge_count
-    weight = columns.weight * spread(ratio(count, (count - 1) * compact.hyperedge_mass), columns.cluster, 0)
+    weight = columns.weight * spread(ratio(count, (count - 1) * compact.hyperedge_mass), columns.merged, 0)
     squares = compact.square_mass if atoms else 1.0
     return FactoredGraph(
         *(rows.mass, rows.incidence, rows.scale, weight),
         loop_excess=squares * rows.incidence.dot(weight),
         net_weight=columns.weight,
-        origin=Origin(ensemble, rows.level, False, clique_graph),
+        origin=Origin(ensemble, rows.unit, False, clique_graph),
     )
 
 
-def cluster_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:
-    """Join two hyperedges by their Jaccard similarity: the meta-graph of Strehl and Ghosh.
+def cluster_graph(ensemble: EnsembleLike, *, atoms: bool = False) -> WeightedGraph:
+    """Join two hyperedges by their Jaccard similarity: the meta-graph of Strehl and Ghosh (2002).
 
     With missing labels, the union counts only the samples that both partitions label. Edges are
-    multiplied by the weights of both partitions. With `atoms`, identical partitions count as one.
-    Takes O(n·r²) time.
+    multiplied by the weights of both partitions. It takes O(n·r²) time for r partitions.
+
+    Parameters
+    ----------
+    ensemble : Hypergraph, or any labels that `consensus` takes
+        The partitions.
+    atoms : bool
+        Whether to count identical partitions as one.
+
+    Returns
+    -------
+    WeightedGraph
     """
     ensemble = as_hypergraph(ensemble)
     graph = graph_of_clusters(ensemble, _jaccard(ensemble.atoms), atoms=atoms)
@@ -126,12 +151,12 @@ def cluster_graph(ensemble: Any, *, atoms: bool = False) -> WeightedGraph:
 def graph_of_clusters(
     ensemble: Hypergraph, similarity: sparse.csr_array, *, atoms: bool = False
 ) -> ExplicitGraph:
-    """Join the hyperedges by a similarity of the atoms' clusters, times the weights of both partitions.
+    """Join the hyperedges by a similarity of the merged ones, times the weights of both partitions.
 
-    Its diagonal gives the loops, and the edges between a cluster's copies in identical partitions.
+    Its diagonal gives the loops, and the edges between a hyperedge's copies in identical partitions.
     """
     columns = _columns(ensemble, atoms)
-    weight, copies = columns.weight, indicator(columns.cluster)
+    weight, copies = columns.weight, indicator(columns.merged)
     n_copies = np.diff(copies.indptr).astype(float)
     n_entries = np.repeat(n_copies, np.diff(similarity.indptr)) @ n_copies[similarity.indices]
     require_memory(_BYTES_PER_OVERLAP * n_entries, f"The graph of {len(weight):,} clusters", _FEWER_CLUSTERS)
@@ -143,40 +168,54 @@ def graph_of_clusters(
 
 
 def bipartite_graph(
-    ensemble: Any, *, cluster_weight: ArrayLike | None = None, atoms: bool = False
+    ensemble: EnsembleLike, *, cluster_weight: ArrayLike | None = None, atoms: bool = False
 ) -> WeightedGraph:
-    """Join each sample to each of its clusters. The samples are the first vertices, then the hyperedges.
+    """Join each sample to each hyperedge that holds it, as Fern and Brodley (2004) do.
 
-    The options are those of `coassociation_graph`.
+    Parameters
+    ----------
+    ensemble : Hypergraph, or any labels that `consensus` takes
+        The partitions.
+    cluster_weight : (n_hyperedges,) array, optional
+        A positive factor for each hyperedge, such as its `reliability`.
+    atoms : bool
+        Whether to merge identical samples into one vertex, and count identical partitions as one.
+
+    Returns
+    -------
+    WeightedGraph
+        The samples are its first vertices, and the hyperedges follow.
     """
     ensemble = as_hypergraph(ensemble)
     factors = _checked_factors(ensemble, cluster_weight)
     rows, columns = _rows(ensemble, atoms), _columns(ensemble, atoms, factors)
-    origin = Origin(ensemble, rows.level, True, partial(bipartite_graph, cluster_weight=factors), not atoms)
+    origin = Origin(ensemble, rows.unit, True, partial(bipartite_graph, cluster_weight=factors), not atoms)
     return BipartiteGraph(origin.mass(), rows.incidence, rows.scale, columns.weight, origin=origin)
 
 
-class _Rows(NamedTuple):
-    level: Literal["samples", "atoms"]
+class _RowVertices(NamedTuple):
+    unit: Literal["samples", "atoms"]
     incidence: Incidence
     mass: Floats
     scale: Floats
 
 
 class _Columns(NamedTuple):
-    """Each column's cluster in the atoms, its voter and its weight, and each voter's weight."""
+    """Each column's merged hyperedge, its voter and its weight, and each voter's weight."""
 
-    cluster: Ints
+    merged: Ints
     voter: Ints
     weight: Floats
     vote: Floats
 
 
-def _rows(ensemble: Hypergraph, are_merged: bool) -> _Rows:
+def _rows(ensemble: Hypergraph, are_merged: bool) -> _RowVertices:
     atoms = ensemble.atoms
     if are_merged:
-        return _Rows("atoms", atoms.incidence, atoms.mass, atoms.mass)
-    return _Rows("samples", ensemble.numbering.incidence(), atoms.sample_mass, np.ones(ensemble.n_samples))
+        return _RowVertices("atoms", atoms.incidence, atoms.mass, atoms.mass)
+    return _RowVertices(
+        "samples", ensemble.numbering.incidence(), atoms.sample_mass, np.ones(ensemble.n_samples)
+    )
 
 
 def _columns(ensemble: Hypergraph, are_merged: bool, factors: Floats | None = None) -> _Columns:
@@ -210,17 +249,17 @@ def _jaccard(atoms: Atoms) -> sparse.csr_array:
             _BYTES_PER_OVERLAP * expected, f"The graph of {atoms.n_hyperedges:,} clusters", _FEWER_CLUSTERS
         )
     overlap = sparse.csr_array(sparse.vstack(bands))
-    cells = overlap.tocoo()
+    entries = overlap.tocoo()
     if atoms.is_complete:
-        sizes = atoms.hyperedge_mass[cells.row] + atoms.hyperedge_mass[cells.col]
+        sizes = atoms.hyperedge_mass[entries.row] + atoms.hyperedge_mass[entries.col]
     else:
         seen_by, member = atoms.by_member(overlap).sorted_indices(), atoms.member_of_hyperedge
-        sizes = seen_by[cells.row, member[cells.col]] + seen_by[cells.col, member[cells.row]]
-    overlap.data = cells.data / (sizes - cells.data)
+        sizes = seen_by[entries.row, member[entries.col]] + seen_by[entries.col, member[entries.row]]
+    overlap.data = entries.data / (sizes - entries.data)
     return overlap
 
 
-def _share_of_shared_votes(rows: _Rows, columns: _Columns) -> sparse.csr_array:
+def _share_of_shared_votes(rows: _RowVertices, columns: _Columns) -> sparse.csr_array:
     n_rows = rows.incidence.n_rows
     require_dense(
         n_rows, n_rows, "The per-pair co-association", "Leave per_pair off, or pass fewer samples.", copies=6
@@ -228,10 +267,7 @@ def _share_of_shared_votes(rows: _Rows, columns: _Columns) -> sparse.csr_array:
     votes = rows.incidence.outer(columns.weight)
     voters = indicator(columns.voter, np.sqrt(columns.vote)[columns.voter])
     labelled = (rows.incidence.to_sparse() @ voters.T).toarray()
-    cells = votes.tocoo()
-    votes.data = (
-        cells.data
-        / (labelled @ labelled.T)[cells.row, cells.col]
-        * (rows.scale[cells.row] * rows.scale[cells.col])
-    )
+    entries = votes.tocoo()
+    shares = entries.data / (labelled @ labelled.T)[entries.row, entries.col]
+    votes.data = shares * (rows.scale[entries.row] * rows.scale[entries.col])
     return votes

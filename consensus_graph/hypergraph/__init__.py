@@ -1,11 +1,12 @@
 """The immutable ensemble: coercion, atoms, weights, names and the counting kernels."""
 
 from .atoms import Atoms
-from .core import EnsembleLike, Hypergraph, as_hypergraph
+from .core import Hypergraph
 from .encoding import DEFAULT_MISSING
 from .forms import LabelsLike, Missing, Weights
+from .guessing import EnsembleLike, as_hypergraph
 from .incidence import Incidence, indicator
-from .views import Hyperedge, Partition
+from .views import Hyperedge, Partition, PartitionList
 
 __all__ = [
     "DEFAULT_MISSING",
@@ -17,6 +18,7 @@ __all__ = [
     "LabelsLike",
     "Missing",
     "Partition",
+    "PartitionList",
     "Weights",
     "as_hypergraph",
     "indicator",

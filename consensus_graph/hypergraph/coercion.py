@@ -1,69 +1,18 @@
-"""Bring every accepted form of input into one table of codes with names."""
+"""Bring a user's names, labels and weights into the order of the samples, and refuse what has none."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..screening.frames import NETWORK
 from ..support.arrays import Floats, Ints, frozen
 from ..support.lazy import refuse_lazy
-from .encoding import Encoded, as_column, encode_array, encode_columns
+from .encoding import as_column
 
 # Those of networkx and igraph, and of WeightedGraph.
 _GRAPH_METHODS = ("is_directed", "to_networkx")
-
-
-class NamedTable(NamedTuple):
-    encoded: Encoded
-    sample_names: pd.Index
-    partition_names: pd.Index
-
-
-def table_from_rows(labels: Any, missing: Any) -> NamedTable:
-    """From a data frame, an array or a list with one row per sample."""
-    if isinstance(labels, pd.Series):
-        labels = labels.to_frame()
-    if isinstance(labels, pd.DataFrame):
-        _refuse_empty(*labels.shape)
-        names, dtypes = labels.columns, set(labels.dtypes)
-        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-            encoded = encode_array(labels.to_numpy(), names, missing)
-        else:
-            encoded = encode_columns((column for _, column in labels.items()), names, missing)
-        return NamedTable(encoded, labels.index, names)
-    table = _as_table(labels)
-    names = as_names(getattr(labels, "columns", range(table.shape[1])))
-    return NamedTable(encode_array(table, names, missing), pd.RangeIndex(len(table)), names)
-
-
-def table_from_partitions(partitions: Any, missing: Any) -> NamedTable:
-    """From a dict or list with one partition per item."""
-    names, items = named_items(partitions)
-    columns = [_as_partition(item, name) for name, item in zip(names, items, strict=True)]
-    sample_names = _positions(columns, items)
-    if sample_names is None:
-        sample_names = _shared_names(columns, names, sort=any(map(_is_member_sets, items)))
-    _refuse_empty(len(sample_names), len(columns))
-    aligned = (_align(column, sample_names) for column in columns)
-    return NamedTable(encode_columns(aligned, names, missing), sample_names, names)
-
-
-def named_items(partitions: Any) -> tuple[pd.Index, list[Any]]:
-    """The names and items of a dict or list of partitions. Series with distinct names keep them."""
-    refuse_network(partitions)
-    if isinstance(partitions, Mapping | pd.DataFrame):
-        pairs = list(partitions.items())
-        names, items = [name for name, _ in pairs], [item for _, item in pairs]
-    else:
-        items = list(partitions)
-        names = [item.name if isinstance(item, pd.Series) else None for item in items]
-    if not items:
-        _refuse_empty(0, 0)
-    are_usable = isinstance(partitions, Mapping) or (None not in names and len(set(names)) == len(names))
-    return as_names(names if are_usable else range(len(items))), items
 
 
 def as_names(names: Iterable[Hashable]) -> pd.Index:
@@ -71,12 +20,15 @@ def as_names(names: Iterable[Hashable]) -> pd.Index:
     return pd.Index(names if isinstance(names, range | pd.Index) else list(names), tupleize_cols=False)
 
 
+def as_series(labels: Mapping[Any, Any]) -> pd.Series:
+    """A mapping's values by its keys, with neither converted."""
+    return pd.Series(as_column(labels.values()), index=as_names(labels), dtype=object)
+
+
 def comparable(first: pd.Index, second: pd.Index) -> tuple[pd.Index, pd.Index]:
     """Both as text if only one has whole numbers, since names that were read from a file are text."""
-    if (first.dtype.kind in "iu") == (second.dtype.kind in "iu") or "f" in (
-        first.dtype.kind,
-        second.dtype.kind,
-    ):
+    codes = first.dtype.kind + second.dtype.kind
+    if "f" in codes or (codes[0] in "iu") == (codes[1] in "iu"):
         return first, second
     return first.map(str), second.map(str)
 
@@ -86,7 +38,7 @@ def in_order(labels: Any, names: pd.Index, what: str) -> np.ndarray:
     if is_anndata(labels):
         raise TypeError(f"{what} are an AnnData object. Pass a column of adata.obs.")
     if isinstance(labels, Mapping):
-        labels = pd.Series(as_column(labels.values()), index=as_names(labels), dtype=object)
+        labels = as_series(labels)
     if isinstance(labels, pd.Series) and not labels.index.equals(names):
         is_unnamed = any(index.equals(pd.RangeIndex(len(names))) for index in (names, labels.index))
         if not labels.index.isin(names).any():
@@ -169,12 +121,8 @@ def refuse_network(labels: Any) -> None:
         raise TypeError(f"Expected labels, but a {type(labels).__name__} is a network. {NETWORK}")
 
 
-def is_anndata(data: Any) -> bool:
-    """Whether an object is an AnnData. Each of its items is one too, so NumPy would unpack it for ever."""
-    return hasattr(type(data), "obs_names") and hasattr(type(data), "obsm")
-
-
-def _refuse_empty(n_samples: int, n_partitions: int) -> None:
+def refuse_empty(n_samples: int, n_partitions: int) -> None:
+    """Raise for an ensemble without a sample or without a partition."""
     if n_samples == 0 or n_partitions == 0:
         raise ValueError(
             f"The ensemble is empty: it has {n_samples} samples and {n_partitions} partitions. "
@@ -182,127 +130,6 @@ def _refuse_empty(n_samples: int, n_partitions: int) -> None:
         )
 
 
-def _as_table(labels: Any) -> np.ndarray:
-    refuse_network(labels)
-    if sparse.issparse(labels):
-        raise TypeError(
-            "A sparse matrix cannot tell label 0 from no label. Pass a dense array, with -1 for none. "
-            "If it is a network, pass it to ConsensusClustering().fit."
-        )
-    if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
-        raise TypeError(
-            f"Expected a table of labels, not {type(labels).__name__}. "
-            "Use read_labels for a file, and Hypergraph.from_partitions for a dict."
-        )
-    table = as_column(labels)
-    if table.ndim == 1 and len(table) and not hasattr(labels, "__array__") and _is_row(table[0]):
-        lengths = [len(row) if _is_row(row) else 1 for row in table]
-        if odd := [row for row, length in enumerate(lengths) if length != lengths[0]]:
-            raise ValueError(
-                f"The rows are ragged: row 0 has {lengths[0]} labels and row {odd[0]} has {lengths[odd[0]]}. "
-                "Give every row one label per partition, with -1 or None where there is none."
-            )
-        table = as_column(label for row in table for label in row).reshape(len(table), lengths[0])
-    if table.ndim == 1:
-        table = table[:, None]
-    if table.ndim != 2:
-        raise ValueError(
-            f"Labels must have shape (n_samples, n_partitions), not {table.shape}. "
-            "Use Hypergraph.from_memberships for soft partitions."
-        )
-    _refuse_empty(*table.shape)
-    return table
-
-
-def _is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple | np.ndarray | pd.Series)
-
-
-def _is_member_sets(item: Any) -> bool:
-    if isinstance(item, Mapping) or hasattr(item, "__array__") or not isinstance(item, Sequence | Set):
-        return False
-    return len(item) > 0 and all(isinstance(cluster, Set | list | np.ndarray) for cluster in item)
-
-
-def _as_partition(item: Any, name: Hashable) -> Any:
-    """A Series if the partition names its samples, otherwise an array."""
-    refuse_lazy(item)
-    if isinstance(item, pd.Series | pd.Categorical):
-        return item
-    if is_anndata(item):
-        refuse_network(item)
-    if isinstance(item, Mapping):
-        return pd.Series(as_column(item.values()), index=as_names(item), dtype=object)
-    if _is_member_sets(item):
-        clusters = (
-            sorted(item, key=lambda cluster: sorted(map(repr, cluster))) if isinstance(item, Set) else item
-        )
-        clusters = [sorted(cluster, key=repr) for cluster in clusters]
-        samples = as_names(sample for cluster in clusters for sample in cluster)
-        return pd.Series(np.repeat(np.arange(len(clusters)), list(map(len, clusters))), index=samples)
-    if (
-        isinstance(item, str | bytes | Set)
-        or not isinstance(item, Iterable)
-        or (column := as_column(item)).ndim != 1
-    ):
-        raise TypeError(
-            f"Partition {name!r} is not a partition. Pass one label per sample, a mapping from sample to "
-            "label, or a list of sets of samples; soft partitions go to Hypergraph.from_memberships."
-        )
-    return column
-
-
-def _positions(columns: list[Any], items: list[Any]) -> pd.Index | None:
-    """Beside a plain sequence, sets and mappings of whole numbers refer to its positions."""
-    lengths = {len(column) for column in columns if not isinstance(column, pd.Series)}
-    if len(lengths) != 1 or any(isinstance(item, pd.Series) for item in items):
-        return None
-    positions = pd.RangeIndex(lengths.pop())
-    named = (column.index for column in columns if isinstance(column, pd.Series))
-    return positions if all(index.is_unique and index.isin(positions).all() for index in named) else None
-
-
-def _shared_names(columns: list[Any], names: pd.Index, sort: bool) -> pd.Index:
-    named = [
-        (name, column.index)
-        for name, column in zip(names, columns, strict=True)
-        if isinstance(column, pd.Series)
-    ]
-    samples = named[0][1] if named else pd.RangeIndex(len(columns[0]))
-    if sort or not all(index.equals(samples) for _, index in named):
-        for name, index in named:
-            if index.has_duplicates:
-                twice = index[index.duplicated()].tolist()[0]
-                raise ValueError(
-                    f"Partition {name!r} lists sample {twice!r} twice. Give each sample one label."
-                )
-            if {index.inferred_type, samples.inferred_type} == {"integer", "string"}:
-                raise ValueError(
-                    f"Of the partitions {named[0][0]!r} and {name!r}, one names its samples by numbers and "
-                    "the other by text, so none would match. Give them the same index."
-                )
-        if len(named) < len(columns):
-            raise ValueError(
-                "Some partitions name their samples in different orders, and others have no names, so they "
-                "cannot be aligned. Pass them all as Series or mappings."
-            )
-        samples = samples.append([index for _, index in named[1:]]).unique()
-        if sort:
-            samples = (
-                as_names(sorted(samples, key=repr)) if samples.dtype == object else samples.sort_values()
-            )
-    for name, column in zip(names, columns, strict=True):
-        if not isinstance(column, pd.Series) and len(column) != len(samples):
-            raise ValueError(
-                f"The partitions are ragged: {name!r} has {len(column):,} labels for {len(samples):,} "
-                "samples. Give equal lengths, with -1 for no label, or pass Series or mappings to align by "
-                "name."
-            )
-    return samples
-
-
-def _align(column: Any, samples: pd.Index) -> Any:
-    if not isinstance(column, pd.Series) or column.index.equals(samples):
-        return column
-    # Reindexing integers would turn them into floats, and merge large ones.
-    return (column.convert_dtypes() if column.dtype.kind in "iub" else column).reindex(samples)
+def is_anndata(data: Any) -> bool:
+    """Whether an object is an AnnData. Each of its items is one too, so NumPy would unpack it for ever."""
+    return hasattr(type(data), "obs_names") and hasattr(type(data), "obsm")

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..screening.coded import CodedTable
-from ..screening.frames import is_chosen, refuse_table
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, frozen
 from .atoms import Atoms
-from .coercion import NamedTable, as_names, as_weights, refuse_network, table_from_partitions, table_from_rows
-from .encoding import DEFAULT_MISSING, Encoded
-from .forms import PartitionsLike, TableLike, Weights
+from .coercion import as_names, as_weights
+from .encoding import DEFAULT_MISSING, Encoded, NamedTable
+from .forms import MembershipsLike, Missing, Names, PartitionsLike, TableLike, Weights
 from .incidence import indicator
 from .numbering import Numbering
+from .partitions import table_from_partitions
+from .rows import table_from_rows
 from .soft import table_from_memberships
-from .views import Hyperedge, NamedSequence, Partition
+from .views import Hyperedge, Partition, PartitionList
 
 # So that no cluster is without mass, a weightless sample keeps this share of the lightest other weight.
 _NEGLIGIBLE = 1e-9
@@ -31,25 +31,22 @@ _NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Hypergraph:
-    """An immutable ensemble of partitions of the same samples.
+    """An immutable ensemble of partitions: samples are its vertices, and their clusters its hyperedges.
 
     Build one with `from_labels`, `from_partitions` or `from_memberships`.
 
     Attributes
     ----------
     sample_names, partition_names : pandas.Index
-    sample_weight, partition_weight : arrays
+        The names that were given, or else the positions.
+    sample_weight, partition_weight : ndarray
         As given. Weights are relative.
     cluster_names : tuple of pandas.Index
         Each partition's labels, in order of first appearance. Samples of weight zero count as last.
-    memberships : tuple of (n_samples, n_clusters) arrays, or None
+    memberships : tuple of (n_samples, n_clusters) ndarray, or None
         The soft partitions, if there are any.
     provenance : tuple of mappings
         How each partition was made, where that is known.
-    atoms : Atoms
-        The compact form that methods work on. It leaves out partitions of weight zero.
-    all_atoms : Atoms
-        The same with every partition.
     network : sparse array or None
         In a result's ensemble, the adjacency matrix of the network that `consensus` was given.
 
@@ -66,6 +63,7 @@ class Hypergraph:
     cluster_names: tuple[pd.Index, ...]
     memberships: tuple[Floats, ...] | None
     provenance: tuple[Mapping[str, Any], ...]
+    # The compact form that methods work on, without and with the partitions of weight zero.
     atoms: Atoms
     all_atoms: Atoms
     network: sparse.csr_array | None = None
@@ -73,29 +71,35 @@ class Hypergraph:
     @classmethod
     def from_labels(
         cls,
-        labels: Any,
+        labels: TableLike,
         *,
         partition_weight: Weights = None,
         sample_weight: Weights = None,
-        missing: Any = DEFAULT_MISSING,
-        sample_names: Sequence[Any] | pd.Index | None = None,
-        partition_names: Sequence[Any] | pd.Index | None = None,
+        missing: Missing = DEFAULT_MISSING,
+        sample_names: Names | None = None,
+        partition_names: Names | None = None,
         provenance: Sequence[Mapping[str, Any]] | None = None,
     ) -> Hypergraph:
         """Build from a table with one row per sample and one column per partition.
 
         Parameters
         ----------
-        labels : array, data frame or list of rows, (n_samples, n_partitions)
-            Any hashable values.
+        labels : array, data frame or list of rows, of shape (n_samples, n_partitions)
+            Any hashable values. A column of many different real numbers is refused as a feature.
         partition_weight, sample_weight : array, or dict or Series by name, optional
-            Relative, and not negative.
-        missing : value or list of values, default: -1 and the empty string
-            What means "no label here", besides NaN, None and NA, which always do.
+            Relative, and not negative. A partition of weight zero has no say, but is still scored.
+            A sample of weight zero is assigned after the others are clustered.
+        missing : value or list of values, default: -1, "-1" and the empty string
+            What means "no label here", besides NaN, None and NA, which always do. A column of only
+            -1 and 1 is refused until this is given.
         sample_names, partition_names : sequence, optional
             In place of a data frame's index and columns.
         provenance : sequence of mappings, optional
             How each partition was made.
+
+        Returns
+        -------
+        Hypergraph
         """
         table = table_from_rows(labels, missing)
         table = table._replace(
@@ -107,28 +111,46 @@ class Hypergraph:
     @classmethod
     def from_partitions(
         cls,
-        partitions: Any,
+        partitions: PartitionsLike,
         *,
         partition_weight: Weights = None,
         sample_weight: Weights = None,
-        missing: Any = DEFAULT_MISSING,
+        missing: Missing = DEFAULT_MISSING,
     ) -> Hypergraph:
         """Build from a dict or list with one partition per item.
 
-        A partition is a sequence of labels, a Series or mapping from sample name to label, or a
-        collection of sets of sample names. Named samples are aligned, and a partition may leave
-        some out. The options are those of `from_labels`.
+        Parameters
+        ----------
+        partitions : dict or list
+            A partition is a sequence of labels, a Series or mapping from sample name to label, or a
+            collection of sets of sample names. Named samples are aligned, and a partition may leave some out.
+        partition_weight, sample_weight, missing
+            As for `from_labels`.
+
+        Returns
+        -------
+        Hypergraph
         """
         return cls._build(table_from_partitions(partitions, missing), partition_weight, sample_weight)
 
     @classmethod
     def from_memberships(
-        cls, memberships: Any, *, partition_weight: Weights = None, sample_weight: Weights = None
+        cls, memberships: MembershipsLike, *, partition_weight: Weights = None, sample_weight: Weights = None
     ) -> Hypergraph:
-        """Build from a dict or list of soft partitions, each of shape (n_samples, n_clusters).
+        """Build from soft partitions.
 
-        Rows sum to 1; a row of NaN or zeros has no label. The matrices are kept beside their
-        hardened labels, and methods that cannot use them see the largest membership only.
+        `LeastSquares` uses them as they are. Every other method sees each sample's largest membership.
+
+        Parameters
+        ----------
+        memberships : dict or list of arrays or data frames, each of shape (n_samples, n_clusters)
+            Rows sum to 1. A row of NaN or zeros has no label.
+        partition_weight, sample_weight
+            As for `from_labels`.
+
+        Returns
+        -------
+        Hypergraph
         """
         table, matrices = table_from_memberships(memberships)
         return cls._build(table, partition_weight, sample_weight, memberships=matrices)
@@ -161,11 +183,9 @@ class Hypergraph:
                 "The ensemble is empty: every label is missing or weightless. Check "
                 + either("missing= and weights.", "--missing.")
             )
-        everything = (
-            atoms
-            if by_partition.all()
-            else Atoms.from_codes(codes, bounds, np.ones(len(bounds)), mass, leading)
-        )
+        everything = atoms
+        if not by_partition.all():
+            everything = Atoms.from_codes(codes, bounds, np.ones(len(bounds)), mass, leading)
         first_samples = np.split(everything.first_sample, everything.offsets[1:-1])
         names = tuple(
             categories[column].take(codes[first_samples[member], column])
@@ -177,14 +197,17 @@ class Hypergraph:
 
     @property
     def n_samples(self) -> int:
+        """The number of samples."""
         return len(self.sample_names)
 
     @property
     def n_partitions(self) -> int:
+        """The number of partitions, repeated and weightless ones included."""
         return len(self.partition_names)
 
     @property
     def n_hyperedges(self) -> int:
+        """The number of clusters in all partitions together."""
         return sum(map(len, self.cluster_names))
 
     @property
@@ -210,25 +233,34 @@ class Hypergraph:
         return self.full_numbering.by_hyperedge(self.all_atoms.hyperedge_count).astype(np.int64)
 
     def overlap(self, labels: Ints) -> sparse.csr_array:
-        """The mass that each group of samples (row) shares with each hyperedge. -1 is in no group."""
+        """The mass that each group of samples (row) shares with each hyperedge. -1 is in no group.
+
+        :meta private:
+        """
         atoms = self.all_atoms
         by_atom = indicator(labels, atoms.sample_mass) @ indicator(atoms.of_sample).T
         return (by_atom @ atoms.incidence.to_sparse())[:, self.full_numbering.merged].sorted_indices()
 
     @cached_property
     def numbering(self) -> Numbering:
-        """How the hyperedges relate to the clusters of `atoms`."""
+        """How the hyperedges relate to those of `atoms`, which holds identical partitions once.
+
+        :meta private:
+        """
         return Numbering(self.atoms, np.array(list(map(len, self.cluster_names))), self.partition_weight)
 
     @cached_property
     def full_numbering(self) -> Numbering:
-        """The same for `all_atoms`."""
+        """The same for `all_atoms`.
+
+        :meta private:
+        """
         return replace(self.numbering, atoms=self.all_atoms)
 
     @property
-    def partitions(self) -> NamedSequence[Partition]:
+    def partitions(self) -> PartitionList:
         """The partitions, by position or by name."""
-        return NamedSequence(self.partition_names, self._partition)
+        return PartitionList(self.partition_names, self._partition)
 
     @cached_property
     def hyperedges(self) -> tuple[Hyperedge, ...]:
@@ -236,7 +268,13 @@ class Hypergraph:
         return tuple(edge for partition in self.partitions for edge in partition.hyperedges)
 
     def to_frame(self) -> pd.DataFrame:
-        """The labels as they were given, in categorical columns with NaN for none."""
+        """The labels as they were given.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One categorical column per partition, with NaN for no label.
+        """
         columns = [pd.Categorical.from_codes(item.labels, item.cluster_names) for item in self.partitions]
         return pd.DataFrame(dict(enumerate(columns)), index=self.sample_names).set_axis(
             self.partition_names, axis=1
@@ -253,11 +291,17 @@ class Hypergraph:
         write_hypergraph(self, path, format, **options)
 
     def unmerged(self) -> Hypergraph:
-        """The same ensemble, for methods that may part samples with equal labels."""
+        """The same ensemble, for methods that may part samples with equal labels.
+
+        :meta private:
+        """
         return replace(self, atoms=self.atoms.unmerged())
 
     def without_weightless(self) -> Hypergraph:
-        """The same ensemble, with samples of weight zero left unlabelled."""
+        """The same ensemble, with samples of weight zero left unlabelled.
+
+        :meta private:
+        """
         if self.sample_weight.all():
             return self
         codes = np.where(self.sample_weight[:, None] > 0, self.labels, -1)
@@ -268,7 +312,10 @@ class Hypergraph:
         return replace(rest, network=self.network)
 
     def with_weighted_partitions(self) -> Hypergraph:
-        """The same hard ensemble, less the partitions of weight zero."""
+        """The same hard ensemble, less the partitions of weight zero.
+
+        :meta private:
+        """
         kept = np.flatnonzero(self.partition_weight)
         atoms = replace(self.atoms, of_partition=self.atoms.of_partition[kept])
         return replace(
@@ -291,60 +338,17 @@ class Hypergraph:
     def __repr__(self) -> str:
         atoms, counts = self.all_atoms, [len(names) for names in self.cluster_names]
         span = f"{min(counts):,}" if min(counts) == max(counts) else f"{min(counts):,} to {max(counts):,}"
-        labelled = np.bincount(atoms.member_of_hyperedge, atoms.hyperedge_count, atoms.n_members)[
-            atoms.of_partition
-        ]
+        labelled = atoms.member_sums(atoms.hyperedge_count)[atoms.of_partition]
         absent = 1 - labelled.mean() / self.n_samples
-        kind = "partitions" if self.memberships is None else "soft partitions"
+        noun = "partitions" if self.memberships is None else "soft partitions"
         gaps = f", {absent:.0%} missing" if absent else ""
         return (
-            f"Hypergraph({self.n_samples:,} samples in {self.n_atoms:,} atoms, {self.n_partitions:,} {kind} "
+            f"Hypergraph({self.n_samples:,} samples in {self.n_atoms:,} atoms, {self.n_partitions:,} {noun} "
             f"with {span} clusters, {self.n_hyperedges:,} hyperedges{gaps})"
         )
 
 
-EnsembleLike: TypeAlias = Hypergraph | TableLike | PartitionsLike
-
-
-def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:
-    """Any input form as a `Hypergraph`. The options are the weights and `missing`."""
-    given = {
-        name: value for name, value in options.items() if value is not None and value is not DEFAULT_MISSING
-    }
-    if "missing" in options and options["missing"] is None:
-        given["missing"] = ()
-    if isinstance(labels, Hypergraph):
-        if given:
-            raise ValueError(
-                f"{', '.join(given)} cannot change a Hypergraph. Pass it when you build the Hypergraph."
-            )
-        return labels
-    refuse_network(labels)
-    if isinstance(labels, Mapping):
-        return Hypergraph.from_partitions(labels, **given)
-    if isinstance(labels, Iterable) and not isinstance(labels, str | bytes) and not hasattr(labels, "shape"):
-        labels = list(labels)
-    if isinstance(labels, list) and not all(item is None or np.isscalar(item) for item in labels):
-        if all(isinstance(item, list | tuple) and not _holds_clusters(item) for item in labels):
-            raise ValueError(
-                "A list of lists could hold samples or partitions. Use Hypergraph.from_labels if each "
-                "inner list is a sample's row, or Hypergraph.from_partitions if each is a partition."
-            )
-        return Hypergraph.from_partitions(labels, **given)
-    try:
-        return Hypergraph.from_labels(labels, **given)
-    except (ValueError, TypeError):
-        # A column that cannot be encoded is often one of many that are no clustering.
-        if isinstance(labels, pd.DataFrame) and labels.size and not is_chosen(labels):
-            refuse_table(CodedTable.from_frame(labels), labels.index, is_frame=True)
-        raise
-
-
-def _holds_clusters(item: Sequence[Any]) -> bool:
-    return len(item) > 0 and isinstance(item[0], set | frozenset | list | np.ndarray)
-
-
-def _renamed(names: pd.Index, new_names: Sequence[Any] | pd.Index | None, argument: str) -> pd.Index:
+def _renamed(names: pd.Index, new_names: Names | None, argument: str) -> pd.Index:
     if new_names is not None and len(new_names) != len(names):
         raise ValueError(f"{argument} has {len(new_names):,} names, but {len(names):,} are needed.")
     return names if new_names is None else as_names(new_names)

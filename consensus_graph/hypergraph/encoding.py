@@ -32,6 +32,12 @@ class Encoded(NamedTuple):
     categories: list[pd.Index]
 
 
+class NamedTable(NamedTuple):
+    encoded: Encoded
+    sample_names: pd.Index
+    partition_names: pd.Index
+
+
 def encode_array(table: np.ndarray, names: Sequence[Hashable], missing: Any) -> Encoded:
     """Encode a 2-D array. Small whole numbers are their own codes, which costs no copy."""
     table = table.astype(table.dtype.newbyteorder("="), copy=False)
@@ -157,9 +163,7 @@ def _refuse_doubtful_codes(columns: list[pd.Index], names: Sequence[Hashable]) -
         return
     name, codes = next(iter(found)), sorted({-1}.union(*found.values()), reverse=True)
     has_text = any(labels.inferred_type == "string" for labels in columns)
-    as_none, as_cluster = (
-        each + [*map(str, each), ""] * has_text for each in (list[Any](codes), list[Any]([-1]))
-    )
+    as_none, as_cluster = ([*each, *map(str, each), ""] if has_text else each for each in (codes, [-1]))
     raise ValueError(
         f"Partition {name!r} holds {found[name][0]}, which could be a cluster or mean 'no label'. "
         "Pass "

@@ -1,4 +1,4 @@
-"""Translate between the hyperedges that users see and the merged clusters that methods work on."""
+"""Translate between the hyperedges that users see and the merged ones that methods work on."""
 
 from __future__ import annotations
 
@@ -34,13 +34,13 @@ class Numbering:
 
     @cached_property
     def merged(self) -> Ints:
-        """Each hyperedge's cluster in `atoms`, or -1 if those leave its partition out."""
+        """Each hyperedge's number in `atoms`, or -1 if those leave its partition out."""
         is_held = self.atoms.of_partition[self.partition] >= 0
         return np.where(is_held, np.arange(len(self.partition)) - self._shift[self.partition], -1)
 
     @cached_property
     def first(self) -> Ints:
-        """The first hyperedge of each cluster in `atoms`."""
+        """The first hyperedge behind each merged one."""
         return np.flatnonzero(np.diff(np.maximum.accumulate(self.merged), prepend=-1))
 
     @cached_property
@@ -66,11 +66,11 @@ class Numbering:
         return Incidence.from_table(self.atoms.to_samples(table), len(self.partition))
 
     def by_hyperedge(self, values: np.ndarray, fill: float = 0) -> np.ndarray:
-        """Values by cluster of `atoms` as values by hyperedge, with `fill` for those left out."""
+        """Values by merged hyperedge as values by hyperedge, with `fill` for those left out."""
         return spread(values, self.merged, fill)
 
     def by_merged(self, values: Floats) -> Floats:
-        """The weighted mean of the values of each cluster's hyperedges."""
+        """The weighted mean of the values behind each merged hyperedge."""
         # Averaging the differences gives equal values back without rounding.
         first = values[self.first]
         excess = totals(self.merged, self.weight * (values - self.by_hyperedge(first)))

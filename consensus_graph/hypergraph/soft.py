@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..support.arrays import Floats, frozen, ratio
 from ..support.lazy import refuse_lazy
-from .coercion import NamedTable, as_names, named_items
-from .encoding import Encoded
+from .coercion import as_names
+from .encoding import Encoded, NamedTable
+from .partitions import named_items
 
 _ROUNDING = 0.03
 

@@ -1,20 +1,28 @@
 """Typed, named views of an ensemble's partitions and hyperedges."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from ..support.arrays import Ints
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, eq=False)
 class Hyperedge:
-    """One cluster: its partition's name and weight, its label, and its samples' positions."""
+    """One cluster of one partition: an item of `Hypergraph.hyperedges`.
+
+    Attributes
+    ----------
+    partition, label : hashable
+        The partition's name, and the cluster's label there.
+    weight : float
+        The partition's weight.
+    samples : ndarray
+        The positions of its samples.
+    """
 
     partition: Hashable
     label: Hashable
@@ -23,19 +31,26 @@ class Hyperedge:
 
     @property
     def size(self) -> int:
+        """The number of samples."""
         return len(self.samples)
 
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """One member of an ensemble.
+    """One member of an ensemble: an item of `Hypergraph.partitions`.
 
     Attributes
     ----------
-    labels : (n_samples,) array
+    name : hashable
+        Its key or column name, or else its position.
+    weight : float
+        As given.
+    labels : (n_samples,) ndarray
         Positions in `cluster_names`, with -1 for no label.
+    cluster_names : pandas.Index
+        Its labels, in order of first appearance.
     provenance : mapping
-        How the partition was made, if that is known.
+        How it was made, if that is known.
     """
 
     name: Hashable
@@ -46,6 +61,7 @@ class Partition:
 
     @property
     def n_clusters(self) -> int:
+        """The number of clusters."""
         return len(self.cluster_names)
 
     @property
@@ -57,23 +73,30 @@ class Partition:
         return tuple(Hyperedge(self.name, label, self.weight, samples) for label, samples in pairs)
 
 
-class NamedSequence(Sequence[T]):
-    """Items made on demand, found by position or, for any key that is no integer, by name."""
+class PartitionList(Sequence[Partition]):
+    """An ensemble's partitions, found by position or, for any key that is no integer, by name.
 
-    def __init__(self, names: pd.Index, make: Callable[[int], T]) -> None:
-        self._names, self._make = names, make
+    Attributes
+    ----------
+    names : pandas.Index
+        The partitions' names.
+    """
+
+    def __init__(self, names: pd.Index, make: Callable[[int], Partition]) -> None:
+        self.names, self._make = names, make
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self.names)
 
-    def __iter__(self) -> Iterator[T]:
-        return map(self._make, range(len(self)))
-
+    @overload
+    def __getitem__(self, key: slice) -> list[Partition]: ...  # type: ignore[overload-overlap, unused-ignore]
+    @overload
+    def __getitem__(self, key: Hashable) -> Partition: ...
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
             return [self._make(position) for position in range(len(self))[key]]
         if isinstance(key, int | np.integer):
             return self._make(range(len(self))[key])
-        if key not in self._names:
-            raise KeyError(f"No partition is named {key!r}. The names begin with {self._names[:5].tolist()}.")
-        return self._make(self._names.tolist().index(key))
+        if key not in self.names:
+            raise KeyError(f"No partition is named {key!r}. The names begin with {self.names[:5].tolist()}.")
+        return self._make(self.names.tolist().index(key))

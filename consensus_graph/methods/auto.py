@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..hierarchy import choose_for
+from ..hierarchy import Choice, choose_for
 from ..hypergraph import Hypergraph
 from .base import Method, Solution
 
@@ -21,6 +21,14 @@ class Auto(Method):
 
     name: ClassVar[str] = "auto"
     takes_network: ClassVar[bool] = True
+    reads_choice: ClassVar[bool] = True
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         return Solution(choose_for(ensemble, rng).labels(n_clusters))
+
+    def answer(
+        self, ensemble: Hypergraph, n_clusters: int, choice: Choice | None, rng: np.random.Generator
+    ) -> Solution:
+        assert choice is not None
+        choice.warn_if_forced(n_clusters)
+        return Solution(choice.labels(n_clusters))

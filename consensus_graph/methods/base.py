@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..graphs import WeightedGraph, coassociation_graph
 from ..graphs.attachment import attached
+from ..hierarchy import Choice
 from ..hierarchy.repair import filled
 from ..hypergraph import Hypergraph
 from ..hypergraph.coercion import in_order
@@ -18,11 +19,23 @@ from ..support.arrays import Floats, Ints, renumber, size_ranks
 
 
 class Solution(NamedTuple):
-    """A method's answer: labels from 0, and whatever else it found out on the way.
+    """A method's answer, as `Method.solve` returns it.
 
-    There is one label per atom or one per sample, and `membership` has a row for each. `votes` is
-    the same in factored form: the part of its member's weight that each cluster of the atoms
-    (column) gives to each consensus cluster (row).
+    Attributes
+    ----------
+    labels : ndarray
+        Clusters from 0, for each sample or for each distinct label row, in order of first appearance.
+    membership : ndarray or None
+        The degrees of membership, with a row for each label.
+    votes : sparse array or None
+        The same in factored form: the part of its member's weight that each hyperedge of the distinct
+        members (column) gives to each cluster (row).
+    objective : float or None
+        The value of the criterion that was optimised.
+    coarsening : Coarsening or None
+        How a graph was shrunk before it was cut.
+    converged : bool or None
+        Whether an iteration settled.
     """
 
     labels: Ints
@@ -33,12 +46,18 @@ class Solution(NamedTuple):
     converged: bool | None = None
 
     def take(self, rows: Ints) -> "Solution":
-        """The answer for some of the rows."""
+        """The answer for some of the rows.
+
+        :meta private:
+        """
         membership = None if self.membership is None else self.membership[rows]
         return self._replace(labels=np.asarray(self.labels)[rows], membership=membership)
 
     def largest_first(self, mass: Floats) -> "Solution":
-        """The same answer, with its clusters numbered from 0 by falling mass."""
+        """The same answer, with its clusters numbered from 0 by falling mass.
+
+        :meta private:
+        """
         labels = renumber(self.labels)
         ranks = size_ranks(labels, mass)
         order = np.flatnonzero(np.bincount(self.labels))[np.argsort(ranks)]
@@ -51,15 +70,46 @@ class Solution(NamedTuple):
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """A consensus function. A subclass holds its options and implements `solve`."""
+    """A consensus function. A subclass is a frozen dataclass of its options, with a `name` and `solve`."""
 
     name: ClassVar[str]
     # Whether it uses `ensemble.network`, if there is one.
     takes_network: ClassVar[bool] = False
+    # Whether `answer` needs the `Choice` of the number of clusters, even if that number is given.
+    reads_choice: ClassVar[bool] = False
 
     @abstractmethod
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
-        """Label the atoms of the ensemble, of which there are more than `n_clusters`, or its samples."""
+        """Find the consensus. `consensus` calls this once it has checked its arguments.
+
+        Parameters
+        ----------
+        ensemble : Hypergraph
+            It has more distinct label rows than `n_clusters`.
+        n_clusters : int
+            The number of clusters. It may be None unless the method `needs_k`.
+        rng : numpy.random.Generator
+            The source of all that is random.
+
+        Returns
+        -------
+        Solution
+        """
+
+    def answer(
+        self, ensemble: Hypergraph, n_clusters: Any, choice: Choice | None, rng: np.random.Generator
+    ) -> Solution:
+        """What `solve` finds, unless only one answer is possible.
+
+        :meta private:
+        """
+        n_atoms = ensemble.n_atoms
+        if n_clusters is None and ensemble.atoms.n_members == 1 and ensemble.network is None:
+            n_clusters = n_atoms
+        if n_clusters is not None and (n_clusters == 1 or n_clusters >= n_atoms):
+            labels = np.arange(n_atoms) % n_clusters
+            return Solution(labels, objective=self.evaluate(ensemble, labels))
+        return self.solve(ensemble, n_clusters, rng)
 
     @property
     def needs_k(self) -> bool:
@@ -68,31 +118,50 @@ class Method(ABC):
 
     @property
     def backend(self) -> Backend | None:
-        """The graph partitioner, if the method uses one."""
+        """The graph partitioner, if the method uses one.
+
+        :meta private:
+        """
         return None
 
     def graph(self, ensemble: Hypergraph) -> WeightedGraph:
-        """The graph that the method cuts; the co-association if it cuts none."""
+        """Build the graph that the method cuts; the co-association if it cuts none.
+
+        Parameters
+        ----------
+        ensemble : Hypergraph
+            The partitions.
+
+        Returns
+        -------
+        WeightedGraph
+            Its vertices are the samples, the hyperedges, or both in that order. Identical ones may be merged.
+        """
         return coassociation_graph(ensemble, on=ensemble.network, atoms=True)
 
     def evaluate(self, ensemble: Hypergraph, labels: Ints) -> float | None:
-        """The method's objective for the given labels of the atoms, if it has one."""
+        """The method's objective for the given labels of the atoms, if it has one.
+
+        :meta private:
+        """
         return None
 
     def parts_atoms(self, ensemble: Hypergraph) -> bool:
-        """Whether samples with the same hard labels may end in different clusters."""
+        """Whether samples with the same hard labels may end in different clusters.
+
+        :meta private:
+        """
         return ensemble.network is not None
 
 
 @dataclass(frozen=True)
 class GraphMethod(Method):
-    """Build a graph, partition it, and carry the labels back to the samples.
-
-    A subclass implements `graph`, whose vertices are the samples, the hyperedges, or both.
+    """Build a graph, partition it, and carry the labels back to the samples. A subclass implements `graph`.
 
     Parameters
     ----------
-    partitioner : name, backend, object with a `partition` method, or function
+    partitioner : name, backend, function or `Partitioner`
+        What cuts the graph.
     """
 
     partitioner: PartitionerLike = "spectral"
@@ -118,7 +187,10 @@ class GraphMethod(Method):
         return Solution(labels, coarsening=cut.coarsening, converged=graph.converged)
 
     def merged_graph(self, ensemble: Hypergraph) -> WeightedGraph:
-        """The graph that the partitioner is given, which knows what its vertices stand for."""
+        """The graph that the partitioner is given, which knows what its vertices stand for.
+
+        :meta private:
+        """
         return attached(self.graph(ensemble), ensemble).at_atoms()
 
 

@@ -12,7 +12,7 @@ from ..support.arrays import Floats, Ints, crossed, totals
 
 
 class Ballots(NamedTuple):
-    """The `votes` that each input cluster (column) gives to each consensus cluster, of its `weight`."""
+    """The `votes` that each hyperedge (column) gives to each cluster, of its `weight`."""
 
     votes: sparse.csr_array
     weight: Floats

@@ -1,7 +1,4 @@
-"""Evidence accumulation.
-
-A. Fred and A. K. Jain, "Data clustering using evidence accumulation", ICPR 2002.
-"""
+"""Evidence accumulation."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -14,7 +11,17 @@ from .base import GraphMethod
 
 @dataclass(frozen=True)
 class EAC(GraphMethod):
-    """Cluster the co-association graph hierarchically, by average linkage unless told otherwise."""
+    """Evidence accumulation: cluster the `coassociation_graph` hierarchically.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. By default, average linkage.
+
+    References
+    ----------
+    A. Fred and A. K. Jain, "Data clustering using evidence accumulation", ICPR 2002.
+    """
 
     name: ClassVar[str] = "eac"
     takes_network: ClassVar[bool] = True

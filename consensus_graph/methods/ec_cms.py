@@ -1,8 +1,4 @@
-"""EC-CMS.
-
-Jia, Tao, Wang and Wang, "Ensemble clustering via co-association matrix self-enhancement", IEEE
-Transactions on Neural Networks and Learning Systems, 2023.
-"""
+"""Self-enhancement of the co-association matrix."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -21,22 +17,31 @@ MAX_ATOMS = 6000
 
 @dataclass(frozen=True)
 class ECCMS(GraphMethod):
-    """Smooth LWEA's graph along the pairs that most members join. Published with average `linkage`.
+    """Smooth the graph of `LWEA` along the pairs that most members join, which keep their values.
 
-    Each round is cubic in the distinct label rows.
+    Each round is cubic in the distinct label rows. A sample and itself are treated like two samples
+    with the same labels, which leaves the optimum off the diagonal as it is.
 
     Parameters
     ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with average "linkage".
     alpha : float
-        The share of members that must join a pair for it to be trusted, above 0 and at most 1.
+        The share of all members that must join a pair for it to be trusted, above 0 and at most 1. With
+        many missing labels few pairs are, and the method nears `LWEA`.
     fidelity : float
-        The paper's λ: the larger, the closer the other pairs stay to LWEA's graph. The default is
-        that of the authors' demo, and smooths too much on many ensembles: try 0.4 as well.
+        The paper's λ: the larger, the closer the other pairs stay to the graph of `LWEA`.
     theta : float
-        See `reliability`.
+        As for `reliability`.
     max_iter : int
+        The most rounds of the solver.
     tol : float
-        The solver ends when no matrix changes by more than this share in a round.
+        It ends when no matrix changes by more than this share in a round.
+
+    References
+    ----------
+    Jia, Tao, Wang and Wang, "Ensemble clustering via co-association matrix self-enhancement", IEEE
+    Transactions on Neural Networks and Learning Systems, 2023.
     """
 
     name: ClassVar[str] = "ec_cms"

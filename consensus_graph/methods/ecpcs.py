@@ -1,8 +1,4 @@
-"""ECPCS-HC and ECPCS-MC, which propagate the clusters' similarities by random walks of `n_steps`.
-
-D. Huang, C.-D. Wang, H. Peng, J. Lai and C.-K. Kwoh, "Enhanced ensemble clustering via fast propagation
-of cluster-wise similarities", IEEE Transactions on Systems, Man, and Cybernetics: Systems, 2021.
-"""
+"""ECPCS-HC and ECPCS-MC, which propagate the hyperedges' similarities by random walks."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -26,14 +22,23 @@ class _Propagation(GraphMethod):
 
 @dataclass(frozen=True)
 class ECPCSHC(_Propagation):
-    """Evidence accumulation in which similar clusters count in part. Published with average `linkage`.
+    """`EAC` in which similar hyperedges count in part. Quadratic in the distinct label rows.
 
-    Quadratic in the distinct label rows.
+    Hyperedges are similar if random walks from them on the `cluster_graph` go the same ways. Two samples
+    are joined by the mean similarity of their hyperedges, over the members that label both.
 
     Parameters
     ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with average "linkage".
     n_steps : int
-        The length of the walks on the cluster graph.
+        The length of the walks.
+
+    References
+    ----------
+    D. Huang, C.-D. Wang, H. Peng, J. Lai and C.-K. Kwoh, "Enhanced ensemble clustering via fast
+    propagation of cluster-wise similarities", IEEE Transactions on Systems, Man, and Cybernetics:
+    Systems, 2021.
     """
 
     name: ClassVar[str] = "ecpcs_hc"
@@ -45,7 +50,23 @@ class ECPCSHC(_Propagation):
 
 @dataclass(frozen=True)
 class ECPCSMC(_Propagation):
-    """MCLA on the propagated similarities. Published with `spectral`. The options are those of `ECPCSHC`."""
+    """`MCLA` on the similarities of hyperedges that `ECPCSHC` uses.
+
+    It needs at least three distinct members: with two, walks from different members never meet.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "spectral".
+    n_steps : int
+        The length of the walks.
+
+    References
+    ----------
+    D. Huang, C.-D. Wang, H. Peng, J. Lai and C.-K. Kwoh, "Enhanced ensemble clustering via fast
+    propagation of cluster-wise similarities", IEEE Transactions on Systems, Man, and Cybernetics:
+    Systems, 2021.
+    """
 
     name: ClassVar[str] = "ecpcs_mc"
 

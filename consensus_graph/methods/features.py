@@ -1,7 +1,9 @@
 """Any scikit-learn clusterer as a consensus function."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -11,17 +13,24 @@ from ..hypergraph import Hypergraph
 from ..support.seeds import draw_seed
 from .base import Method, Solution
 
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
 
 @dataclass(frozen=True)
 class OnFeatures(Method):
     """Run a scikit-learn clusterer on the `coassociation_features`.
 
-    A copy of the clusterer gets the call's number of clusters and seed, if it has such parameters.
     Samples that it calls noise join the nearest cluster.
+
+    Parameters
+    ----------
+    clusterer : estimator with `fit_predict`
+        A copy of it gets the call's number of clusters and seed, if it has such parameters.
     """
 
     name: ClassVar[str] = "on_features"
-    clusterer: Any
+    clusterer: BaseEstimator
 
     def __post_init__(self) -> None:
         if not (hasattr(self.clusterer, "fit_predict") and hasattr(self.clusterer, "get_params")):

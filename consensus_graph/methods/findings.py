@@ -36,10 +36,12 @@ class Findings(ABC):
 
     @cached_property
     def n_clusters(self) -> int:
+        """The number of clusters that were found."""
         return int(self._fitted.solution.labels.max()) + 1
 
     @property
     def method(self) -> str:
+        """The name of the method."""
         return self._fitted.settings.name
 
     @property
@@ -81,7 +83,17 @@ class Findings(ABC):
         return self.score("nmi")
 
     def score(self, measure: MeasureLike) -> float:
-        """The mean of a measure over the members, each by its weight and the samples that it labels."""
+        """The mean of a measure over the members, each by its weight and the samples that it labels.
+
+        Parameters
+        ----------
+        measure : name, `metrics.Measure` or function of two label arrays
+            What compares the labels with each member.
+
+        Returns
+        -------
+        float
+        """
         return float(member_mean(as_measure(measure), self._sums, self._atoms))
 
     @cached_property
@@ -106,10 +118,10 @@ class Findings(ABC):
 
     @cached_property
     def composition(self) -> pd.DataFrame:
-        """One row per input cluster, under the consensus cluster that holds most of it.
+        """One row per hyperedge, under the cluster that holds most of it.
 
-        `purity` is the share of the input cluster that lies there, and `coverage` the share of the
-        consensus cluster that it makes up.
+        `purity` is the share of the hyperedge that lies there, and `coverage` the share of the cluster
+        that it makes up.
         """
         ensemble, (columns, sizes) = self._fitted.ensemble, self._hyperedges
         home = strongest_group(self._overlap)
@@ -142,7 +154,7 @@ class Findings(ABC):
 
     @cached_property
     def _votes(self) -> sparse.csr_array:
-        """Each input cluster splits its vote by precision times recall, which is fair to small clusters."""
+        """Each hyperedge splits its vote by precision times recall, which is fair to small clusters."""
         fit = sparse.diags_array(1 / self._mass) @ self._overlap.power(2)
         return sparse.csr_array(
             fit @ sparse.diags_array(ratio(self._atoms.hyperedge_weight, fit.sum(axis=0)))
@@ -161,7 +173,7 @@ class Findings(ABC):
     @property
     @abstractmethod
     def _atoms(self) -> Atoms:
-        """The members and their clusters, which are the columns of `_overlap`."""
+        """The members and their hyperedges, which are the columns of `_overlap`."""
 
     @property
     @abstractmethod
@@ -170,7 +182,7 @@ class Findings(ABC):
     @property
     @abstractmethod
     def _overlap(self) -> sparse.csr_array:
-        """The mass that each consensus cluster (row) shares with each input cluster."""
+        """The mass that each cluster (row) shares with each hyperedge."""
 
     @property
     @abstractmethod

@@ -1,7 +1,4 @@
-"""HBGF.
-
-X. Z. Fern and C. E. Brodley, "Solving cluster ensemble problems by bipartite graph partitioning", ICML 2004.
-"""
+"""The hybrid bipartite graph formulation."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -13,7 +10,18 @@ from .base import GraphMethod
 
 @dataclass(frozen=True)
 class HBGF(GraphMethod):
-    """Partition samples and clusters together. Published with `spectral` and with `metis`."""
+    """Partition samples and hyperedges together, in the `bipartite_graph`.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "spectral" and with "metis".
+
+    References
+    ----------
+    X. Z. Fern and C. E. Brodley, "Solving cluster ensemble problems by bipartite graph partitioning",
+    ICML 2004.
+    """
 
     name: ClassVar[str] = "hbgf"
 

@@ -16,8 +16,17 @@ class KCC(KMeansMethod):
     """Maximise the entropy utility: k-means whose distance is the surprise at a sample's labels.
 
     The objective is the mean mutual information with the members, in bits. KCC with the category
-    utility is `QMI`. A member that does not label a sample adds nothing to its distances. The options
-    are those of `AlternatingMethod`.
+    utility is `QMI`. A member that does not label a sample adds nothing to its distances.
+
+    Parameters
+    ----------
+    n_init, max_iter, tol
+        As for `QMI`.
+
+    References
+    ----------
+    J. Wu, H. Liu, H. Xiong, J. Cao and J. Chen, "K-means-based consensus clustering: a unified view",
+    IEEE Transactions on Knowledge and Data Engineering 27, 2015.
     """
 
     name: ClassVar[str] = "kcc"

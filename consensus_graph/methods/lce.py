@@ -12,14 +12,22 @@ from .base import GraphMethod
 
 @dataclass(frozen=True)
 class LCE(GraphMethod):
-    """HBGF in which a sample also joins the clusters that resemble its own. Published with `spectral`.
+    """`HBGF` in which a sample also joins the hyperedges that resemble its own.
 
-    Two clusters of one member are alike as far as the same clusters of other members overlap both.
+    Two hyperedges a and b of one member are alike by WCT(a, b), the sum of min(J(a, c), J(b, c)) over all
+    other hyperedges c, where J is the Jaccard similarity. A missing label counts as the member's average.
 
     Parameters
     ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "spectral".
     decay : float
-        The similarity of the two most alike clusters, above 0 and at most 1.
+        The similarity of the two most alike hyperedges, above 0 and at most 1.
+
+    References
+    ----------
+    N. Iam-On, T. Boongoen and S. Garrett, "LCE: a link-based cluster ensemble method for improved gene
+    expression data analysis", Bioinformatics 26, 2010.
     """
 
     name: ClassVar[str] = "lce"

@@ -1,7 +1,4 @@
-"""The least-squares consensus.
-
-K. Hornik, "A CLUE for CLUster Ensembles", Journal of Statistical Software 14, 2005.
-"""
+"""The least-squares consensus."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -31,6 +28,10 @@ class LeastSquares(Method):
         Whether the consensus must be a hard partition (clue's "HE"), or may be soft ("SE").
     n_init : int, optional
         The number of starts. By default up to 200, and only a few if they all end alike.
+
+    References
+    ----------
+    K. Hornik, "A CLUE for CLUster Ensembles", Journal of Statistical Software 14, 2005.
     """
 
     name: ClassVar[str] = "least_squares"
@@ -53,29 +54,25 @@ class LeastSquares(Method):
         subset = members.subset(subset_size(n_clusters), rng)
         # With the small Gram matrix, a soft step on all samples costs nothing.
         is_cheap = not self.hard and members.gram is not None
-        judge = members if is_cheap else subset
+        scored = members if is_cheap else subset
         n_starts = self.n_init or (
             _MOST_STARTS if is_cheap else affordable_starts(subset.incidence, n_clusters, _MOST_STARTS)
         )
         n_trial = max(_LEAST_TRIAL, affordable_starts(subset.incidence, n_clusters, _MOST_STARTS) // 6)
 
-        best, worst = judge.descend(_fresh_start(subset, 0, n_clusters, rng), self.hard), 0.0
+        best, worst = scored.descend(_fresh_start(subset, 0, n_clusters, rng), self.hard), 0.0
         for start in range(1, n_starts):
             # If the first starts all end alike, the problem is an easy one.
             if self.n_init is None and start == n_trial and worst <= best.distance * (1 + 1e-9):
                 break
-            is_fresh = start < _LEAST_TRIAL or start % 4 == 0
-            matching = (
-                _fresh_start(subset, start, n_clusters, rng)
-                if is_fresh
-                else _nearby_start(subset, best.matching, rng)
-            )
-            fit = judge.descend(matching, self.hard)
-            best, worst = (
-                min(best, fit, key=lambda each: each.distance),
-                max(worst, best.distance, fit.distance),
-            )
-        if judge is not members:
+            if start < _LEAST_TRIAL or start % 4 == 0:
+                matching = _fresh_start(subset, start, n_clusters, rng)
+            else:
+                matching = _nearby_start(subset, best.matching, rng)
+            fit = scored.descend(matching, self.hard)
+            worst = max(worst, best.distance, fit.distance)
+            best = min(best, fit, key=lambda each: each.distance)
+        if scored is not members:
             best = members.descend(best.matching, self.hard)
         membership = members.average(best.matching, self.hard)
         labels, soft = membership.argmax(axis=1), None if self.hard else membership
@@ -86,12 +83,12 @@ def _fresh_start(members: MemberMatrices, start: int, n_clusters: int, rng: np.r
     """Spread-out seeds, or random memberships."""
     if start % 3 == 2:
         return members.match(members.overlap(rng.dirichlet(np.ones(n_clusters), members.incidence.n_rows)))
-    labels = seeded_labels(members.incidence, members.mass, members.cluster_weight, n_clusters, rng)
+    labels = seeded_labels(members.incidence, members.mass, members.hyperedge_weight, n_clusters, rng)
     return members.match(members.overlap(np.eye(n_clusters)[labels]))
 
 
 def _nearby_start(members: MemberMatrices, matching: Floats, rng: np.random.Generator) -> Floats:
-    """Add noise to the consensus, or rebuild one of its clusters around another input cluster."""
+    """Add noise to the consensus, or rebuild one of its clusters around another hyperedge."""
     membership = members.average(matching, hard=False)
     n_rows, n_clusters = membership.shape
     if rng.random() < 0.25:

@@ -1,8 +1,4 @@
-"""LWEA and LWGP, which weigh each cluster by its `reliability`.
-
-D. Huang, C.-D. Wang and J.-H. Lai, "Locally weighted ensemble clustering", IEEE Transactions on
-Cybernetics 48, 2018. The smaller `theta`, the less an unreliable cluster counts; they advise 0.2 to 1.
-"""
+"""The locally weighted methods, which weigh each hyperedge by its `reliability`."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -16,7 +12,20 @@ from .base import GraphMethod
 
 @dataclass(frozen=True)
 class LWEA(GraphMethod):
-    """Evidence accumulation with reliability weights. Published with average `linkage`."""
+    """`EAC` with each hyperedge weighted by its `reliability`.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with average "linkage".
+    theta : float
+        As for `reliability`.
+
+    References
+    ----------
+    D. Huang, C.-D. Wang and J.-H. Lai, "Locally weighted ensemble clustering", IEEE Transactions on
+    Cybernetics 48, 2018.
+    """
 
     name: ClassVar[str] = "lwea"
     partitioner: PartitionerLike = "linkage"
@@ -30,7 +39,20 @@ class LWEA(GraphMethod):
 
 @dataclass(frozen=True)
 class LWGP(GraphMethod):
-    """HBGF with reliability weights. Published with `spectral`."""
+    """`HBGF` with each hyperedge weighted by its `reliability`.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "spectral".
+    theta : float
+        As for `reliability`.
+
+    References
+    ----------
+    D. Huang, C.-D. Wang and J.-H. Lai, "Locally weighted ensemble clustering", IEEE Transactions on
+    Cybernetics 48, 2018.
+    """
 
     name: ClassVar[str] = "lwgp"
     theta: float = THETA

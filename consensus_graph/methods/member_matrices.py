@@ -1,6 +1,6 @@
 """The members' membership matrices side by side, and the two steps of the least-squares consensus.
 
-A *matching* has one row per input cluster, with its member's weight in the consensus column that it
+A *matching* has one row per hyperedge, with its member's weight in the consensus column that it
 is matched to. An *overlap* has the same shape, and holds the mass that the two share.
 """
 
@@ -19,7 +19,7 @@ from ..metrics.matching import match_clusters
 from ..support.arrays import Floats, Ints
 
 _MAX_STEPS = 100
-_MAX_GRAM_CLUSTERS = 1000
+_MAX_GRAM_HYPEREDGES = 1000
 
 
 class Fit(NamedTuple):
@@ -42,10 +42,8 @@ class MemberMatrices:
         if ensemble.memberships is None:
             return cls(atoms.incidence, atoms.mass, atoms.offsets, atoms.member_weight / atoms.n_members)
         used = np.flatnonzero(ensemble.partition_weight)
-        matrices, weight = (
-            [ensemble.memberships[at][atoms.sample] for at in used],
-            ensemble.partition_weight[used],
-        )
+        matrices = [ensemble.memberships[at][atoms.sample] for at in used]
+        weight = ensemble.partition_weight[used]
         offsets = np.cumsum([0, *(matrix.shape[1] for matrix in matrices)])
         return cls(Incidence.from_sparse(np.hstack(matrices)), atoms.mass, offsets, weight / weight.sum())
 
@@ -57,13 +55,13 @@ class MemberMatrices:
         return replace(self, incidence=self.incidence.take(rows), mass=self.mass[rows] * factor)
 
     @cached_property
-    def cluster_weight(self) -> Floats:
+    def hyperedge_weight(self) -> Floats:
         return np.repeat(self.weight, np.diff(self.offsets))
 
     @cached_property
     def gram(self) -> Floats | None:
         """Fᵀ·diag(mass / votes)·F, if it is small."""
-        is_small = self.incidence.n_columns <= _MAX_GRAM_CLUSTERS
+        is_small = self.incidence.n_columns <= _MAX_GRAM_HYPEREDGES
         return self.incidence.gram(self.mass / self._n_votes) if is_small else None
 
     def overlap(self, membership: Floats) -> Floats:
@@ -74,10 +72,10 @@ class MemberMatrices:
         partner = np.concatenate(
             [match_clusters(overlap[start:stop]) for start, stop in pairwise(self.offsets)]
         )
-        return self.cluster_weight[:, None] * (partner[:, None] == np.arange(overlap.shape[1]))
+        return self.hyperedge_weight[:, None] * (partner[:, None] == np.arange(overlap.shape[1]))
 
     def average(self, matching: Floats, hard: bool) -> Floats:
-        """The nearest membership matrix. The votes of unmatched clusters are shared out evenly."""
+        """The nearest membership matrix. The votes of unmatched hyperedges are shared out evenly."""
         if hard:
             return np.eye(matching.shape[1])[self.incidence.best(matching.T)[0]]
         return self.incidence.dot(self._shares(matching)) / self._n_votes[:, None]
@@ -87,8 +85,8 @@ class MemberMatrices:
         counts = self.incidence.count(labels, self.mass).T.tocsr()
         shared = 0.0
         for weight, (start, stop) in zip(self.weight, pairwise(self.offsets), strict=True):
-            cells = counts[start:stop].tocoo()
-            shared += weight * cells.data[match_clusters(cells)[cells.row] == cells.col].sum()
+            entries = counts[start:stop].tocoo()
+            shared += weight * entries.data[match_clusters(entries)[entries.row] == entries.col].sum()
         return max(0.0, float((self.mass * self._n_votes).sum() - 2 * shared + self._squares))
 
     def descend(self, matching: Floats, hard: bool) -> Fit:
@@ -109,15 +107,15 @@ class MemberMatrices:
         overlap = (
             self.overlap(self.average(matching, hard)) if hard or self.gram is None else self.gram @ shares
         )
-        lengths = self.cluster_weight @ overlap.sum(axis=1) if hard else (overlap * shares).sum()
+        lengths = self.hyperedge_weight @ overlap.sum(axis=1) if hard else (overlap * shares).sum()
         return max(0.0, float(lengths - 2 * (overlap * matching).sum() + self._squares)), overlap
 
     def _shares(self, matching: Floats) -> Floats:
-        return matching + (self.cluster_weight - matching.sum(axis=1))[:, None] / matching.shape[1]
+        return matching + (self.hyperedge_weight - matching.sum(axis=1))[:, None] / matching.shape[1]
 
     @cached_property
     def _n_votes(self) -> Floats:
-        return self.incidence.dot(self.cluster_weight)
+        return self.incidence.dot(self.hyperedge_weight)
 
     @cached_property
     def _squares(self) -> float:
@@ -126,4 +124,4 @@ class MemberMatrices:
         squared = replace(
             self.incidence, rows=rows._replace(values=None if rows.values is None else rows.values**2)
         )
-        return float((self.mass * squared.dot(self.cluster_weight)).sum())
+        return float((self.mass * squared.dot(self.hyperedge_weight)).sum())

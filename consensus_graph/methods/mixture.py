@@ -1,7 +1,4 @@
-"""The finite mixture model.
-
-A. Topchy, A. K. Jain and W. Punch, "A mixture model for clustering ensembles", SDM 2004.
-"""
+"""The finite mixture model."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -18,13 +15,25 @@ class Mixture(AlternatingMethod):
     """Fit by EM a mixture in which each cluster draws each member's label independently.
 
     Missing labels drop out of the likelihood, and a member's weight is the power of its factor.
-    The objective is the mean log-likelihood. The options are those of `AlternatingMethod`.
+    The objective is the mean log-likelihood.
+
+    Parameters
+    ----------
+    n_init, max_iter, tol
+        As for `QMI`.
+
+    References
+    ----------
+    A. Topchy, A. K. Jain and W. Punch, "A mixture model for clustering ensembles", SDM 2004.
     """
 
     name: ClassVar[str] = "mixture"
 
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
-        """The label probabilities, with the mixing proportions as a last row."""
+        """The label probabilities, with the mixing proportions as a last row.
+
+        :meta private:
+        """
         weighted = atoms.mass[:, None] * affinity
         shares = label_shares(atoms, atoms.incidence.transposed_dot(weighted))
         return np.vstack([shares, np.einsum("ij->j", weighted) / atoms.mass.sum()])

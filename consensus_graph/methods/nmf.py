@@ -1,8 +1,4 @@
-"""Non-negative matrix factorisation.
-
-T. Li, C. Ding and M. I. Jordan, "Solving consensus and semi-supervised clustering problems using
-nonnegative matrix factorization", ICDM 2007.
-"""
+"""Non-negative matrix factorisation."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -23,9 +19,18 @@ _SWEEPS = 3
 class NMF(AlternatingMethod):
     """Approximate the co-association S by U·Uᵀ with U ≥ 0, and label each sample by its largest entry.
 
-    S is never formed. Where the paper has multiplicative updates, this alternates non-negative
-    least squares, which needs far fewer steps. The objective is the mean square of S that the fit
-    explains. The options are those of `AlternatingMethod`.
+    S is never formed. Where the paper has multiplicative updates, this alternates non-negative least
+    squares, which needs far fewer steps. The objective is the mean square of S that the fit explains.
+
+    Parameters
+    ----------
+    n_init, max_iter, tol
+        As for `QMI`.
+
+    References
+    ----------
+    T. Li, C. Ding and M. I. Jordan, "Solving consensus and semi-supervised clustering problems using
+    nonnegative matrix factorization", ICDM 2007.
     """
 
     name: ClassVar[str] = "nmf"
@@ -39,7 +44,10 @@ class NMF(AlternatingMethod):
         return super().solve(ensemble, n_clusters, rng)
 
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
-        """S·U in factored form, stacked on UᵀU, after each column is scaled to fit S best."""
+        """S·U in factored form, stacked on UᵀU, after each column is scaled to fit S best.
+
+        :meta private:
+        """
         weighted = affinity * (atoms.mass / atoms.mass.sum())[:, None]
         by_cluster, gram = atoms.incidence.transposed_dot(weighted), affinity.T @ weighted
         weight = atoms.hyperedge_weight / atoms.n_members

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from ..hierarchy.likelihood import classifier
 from ..hypergraph import Hypergraph, Incidence
-from ..hypergraph.coercion import table_from_partitions, table_from_rows
 from ..hypergraph.encoding import AS_GIVEN, Encoded
 from ..hypergraph.hashing import distinct_rows
+from ..hypergraph.partitions import table_from_partitions
+from ..hypergraph.rows import table_from_rows
 from ..support.arrays import Ints, frozen, spread, totals
 
 
@@ -19,7 +20,7 @@ def predict(ensemble: Hypergraph, atom_labels: Ints, rows: Any) -> Ints:
     atoms = ensemble.atoms
     used = np.flatnonzero(atoms.of_partition >= 0)
     members = atoms.of_partition[used]
-    table = _cluster_numbers(ensemble, rows, used)
+    table = _hyperedge_numbers(ensemble, rows, used)
 
     # Identical partitions share their member's vote, and may disagree on a new row.
     weight = ensemble.partition_weight[used]
@@ -50,7 +51,7 @@ def read_rows(rows: Any, expected: pd.Index) -> tuple[Encoded, Ints]:
     return encoded, _columns(expected, names, isinstance(rows, dict | pd.DataFrame), encoded.codes.shape)
 
 
-def _cluster_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
+def _hyperedge_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
     (codes, categories), columns = read_rows(rows, ensemble.partition_names)
     atoms = ensemble.atoms
     table = np.full((len(codes), len(used)), -1, np.int32)
@@ -69,9 +70,9 @@ def _columns(expected: pd.Index, given: pd.Index, are_named: bool, shape: tuple[
     if is_by_name and given.isin(expected).all():
         return given.get_indexer(expected)
     if is_by_name and not isinstance(expected, pd.RangeIndex) and not isinstance(given, pd.RangeIndex):
-        stranger = given[~given.isin(expected)].tolist()[0]
+        unknown = given[~given.isin(expected)].tolist()[0]
         raise ValueError(
-            f"The ensemble has no partition {stranger!r}. Pass columns from {expected[:5].tolist()} …."
+            f"The ensemble has no partition {unknown!r}. Pass columns from {expected[:5].tolist()} …."
         )
     if len(given) != len(expected):
         raise ValueError(

@@ -1,8 +1,4 @@
-"""PTA and PTGP, which compare random walks on the strongest links between distinct label rows.
-
-D. Huang, J.-H. Lai and C.-D. Wang, "Robust ensemble clustering using probability trajectories", IEEE
-Transactions on Knowledge and Data Engineering 28, 2016. Its microclusters are the atoms.
-"""
+"""PTA and PTGP, which compare random walks on the strongest links between atoms, the paper's microclusters."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -29,15 +25,23 @@ class _Trajectories(GraphMethod):
 
 @dataclass(frozen=True)
 class PTA(_Trajectories):
-    """Partition the trajectory similarity of the distinct label rows. Published with average `linkage`.
+    """Join distinct label rows by how alike the random walks from them are, and partition that graph.
 
-    Each such row counts once in the graph, and time and memory are quadratic in their number, u.
+    The walks follow each row's strongest co-association links, ties included. Each row counts once in
+    the graph, and time and memory are quadratic in their number, u.
 
     Parameters
     ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with average "linkage".
     n_neighbours, n_steps : int, optional
         How many of its strongest links each row keeps, and the length of the walks. By default both
         are √u / 2, and at most 20.
+
+    References
+    ----------
+    D. Huang, J.-H. Lai and C.-D. Wang, "Robust ensemble clustering using probability trajectories",
+    IEEE Transactions on Knowledge and Data Engineering 28, 2016.
     """
 
     name: ClassVar[str] = "pta"
@@ -50,9 +54,19 @@ class PTA(_Trajectories):
 
 @dataclass(frozen=True)
 class PTGP(_Trajectories):
-    """Join each distinct label row to each cluster by its mean similarity to that cluster's rows.
+    """Join each distinct label row to each hyperedge by its mean `PTA` similarity to the rows there.
 
-    Published with `spectral`. The similarity, the options and the cost are those of `PTA`.
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "spectral".
+    n_neighbours, n_steps : int, optional
+        As for `PTA`, whose cost this shares.
+
+    References
+    ----------
+    D. Huang, J.-H. Lai and C.-D. Wang, "Robust ensemble clustering using probability trajectories",
+    IEEE Transactions on Knowledge and Data Engineering 28, 2016.
     """
 
     name: ClassVar[str] = "ptgp"

@@ -1,7 +1,4 @@
-"""Quadratic mutual information.
-
-A. Topchy, A. K. Jain and W. Punch, "Combining multiple weak clusterings", ICDM 2003.
-"""
+"""Quadratic mutual information."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -15,8 +12,20 @@ from .alternating import KMeansMethod
 class QMI(KMeansMethod):
     """Maximise the mean category utility, which is k-means on the rows of the incidence matrix.
 
-    A member that does not label a sample adds nothing to its distances. The options are those of
-    `AlternatingMethod`.
+    A member that does not label a sample adds nothing to its distances.
+
+    Parameters
+    ----------
+    n_init : int, optional
+        The number of starts, the first being the spectral cut. By default 3 to 10, by the problem's size.
+    max_iter : int
+        The most steps from one start.
+    tol : float
+        The relative gain in the objective below which a start ends.
+
+    References
+    ----------
+    A. Topchy, A. K. Jain and W. Punch, "Combining multiple weak clusterings", ICDM 2003.
     """
 
     name: ClassVar[str] = "qmi"

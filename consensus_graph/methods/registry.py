@@ -24,6 +24,7 @@ from .nmf import NMF
 from .on_networks import ECG, FastEnsemble
 from .probability_trajectories import PTA, PTGP
 from .qmi import QMI
+from .result import ConsensusResult
 from .sec import SEC
 from .strehl_ghosh import CSPA, HGPA, MCLA
 from .voting import Voting
@@ -66,7 +67,7 @@ MethodName: TypeAlias = Literal[
     "annealing", "genetic", "nmf", "ecg", "fast_ensemble",
 ]
 # fmt: on
-MethodLike: TypeAlias = MethodName | Method | Callable[..., LabelsLike]
+MethodLike: TypeAlias = MethodName | Method | Callable[..., LabelsLike | ConsensusResult]
 
 
 def as_method(method: MethodLike | str, partitioner: PartitionerLike | None = None) -> Method:
@@ -87,7 +88,7 @@ def as_method(method: MethodLike | str, partitioner: PartitionerLike | None = No
     if partitioner is None:
         return chosen
     if not isinstance(chosen, GraphMethod):
-        takers = ", ".join(name for name, kind in METHODS.items() if issubclass(kind, GraphMethod))
+        takers = ", ".join(name for name, each in METHODS.items() if issubclass(each, GraphMethod))
         raise ValueError(
             f"The method {chosen.name!r} takes no partitioner. Leave it out, or choose from: {takers}."
         )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from .. import metrics
 from ..graphs import WeightedGraph, coassociation_graph
 from ..graphs.attachment import attached
 from ..hierarchy import Choice, Hierarchy, choose_for
-from ..hypergraph import Atoms, Hypergraph
+from ..hypergraph import Atoms, EnsembleLike, Hypergraph
+from ..hypergraph.forms import DaskLike
 from ..metrics.formulas import MeasureLike, as_measure
 from ..metrics.functions import mean_against
 from ..support.arrays import Floats, Ints, ratio, totals
@@ -35,14 +37,9 @@ class ConsensusResult(Findings):
     Attributes
     ----------
     ensemble : Hypergraph
+        The partitions that were combined.
     settings : Method
         The method with all its options.
-    solution : Solution
-        The answer by atom.
-    choice : Choice or None
-        What the default method found, if it was asked.
-    considered : list of int or None
-        If the number of clusters was chosen, those that were allowed; empty if all were.
     method_scores : pandas.Series or None
         If several methods were given, the score of each.
     cut_from : ConsensusResult or None
@@ -51,8 +48,9 @@ class ConsensusResult(Findings):
 
     ensemble: Hypergraph
     settings: Method
-    solution: Solution
-    choice: Choice | None = None
+    solution: Solution  # by atom
+    choice: Choice | None = None  # what the default method found, if it was asked
+    # If the number of clusters was chosen, those that were allowed; empty if all were.
     considered: list[int] | None = None
     method_scores: pd.Series | None = None
     cut_from: ConsensusResult | None = None
@@ -70,7 +68,16 @@ class ConsensusResult(Findings):
     def cut(self, n_clusters: int, *, warn: bool = True) -> ConsensusResult:
         """The level with `n_clusters`, as a result. All cuts of one result are nested with it and each other.
 
-        It warns if the level joins groups that no member joins, unless `warn` is false.
+        Parameters
+        ----------
+        n_clusters : int
+            At most the number of distinct label rows. `levels` lists good ones.
+        warn : bool
+            Whether to warn if the level joins groups that no member joins.
+
+        Returns
+        -------
+        ConsensusResult
 
         Examples
         --------
@@ -83,7 +90,7 @@ class ConsensusResult(Findings):
         check_count("n_clusters", n_clusters)
         if n_clusters > (n_atoms := self.ensemble.n_atoms):
             raise ValueError(
-                f"The ensemble tells only {n_atoms:,} kinds of sample apart, so there is no level with "
+                f"The ensemble has only {n_atoms:,} distinct label rows, so there is no level with "
                 f"{n_clusters:,} clusters. Ask for at most {n_atoms:,}."
             )
         source = self.cut_from or self
@@ -96,7 +103,10 @@ class ConsensusResult(Findings):
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        """The tree behind `levels` and `cut`."""
+        """The tree behind `levels` and `cut`.
+
+        :meta private:
+        """
         if self.cut_from is not None:
             return self.cut_from.hierarchy
         with threads(None):
@@ -116,8 +126,9 @@ class ConsensusResult(Findings):
     def confidence(self) -> Floats:
         """The share of its members' votes that each sample's own cluster gets, from 0 to 1.
 
-        It shrinks where few members label the sample, to about a half for one of many, and where
-        the cluster is made of groups that no member joins, by the square of the sample's group's share.
+        If only v of the r members label the sample, it is multiplied by v(r + 1) / (r(v + 1)). If the
+        cluster is made of groups that no member joins, it is multiplied by the square of the share of
+        the sample's own group. It ranks samples well, but is no probability of being right.
         """
         atoms, labels = self.ensemble.atoms, self.solution.labels
         membership = self.solution.membership
@@ -132,7 +143,8 @@ class ConsensusResult(Findings):
         """The (n_samples, n_clusters) degrees of membership. A row sums to 1, and is largest at its label.
 
         They are the method's own if it has any, and otherwise the shares of the members' votes.
-        The row of a sample without any label is zero.
+        Where a method overrules the votes, its label is lifted to a tie. The row of a sample without any
+        label is zero.
         """
         atoms, shares = self.ensemble.atoms, self.solution.membership
         require = "The membership matrix", "Use labels and confidence, which need no such matrix."
@@ -158,17 +170,29 @@ class ConsensusResult(Findings):
         return self.ensemble.overlap(self.labels)
 
     def score(self, measure: MeasureLike) -> float:
-        """The mean of a measure over the members, each by its weight and the samples that it labels."""
         if (measure := as_measure(measure)).reads == "labels":
             return mean_against(measure, self.labels, self.ensemble.atoms)
         return super().score(measure)
 
-    def predict(self, labels: Any) -> Ints:
-        """Assign new label rows, of shape (n_new, n_partitions), to the consensus clusters.
+    @overload
+    def predict(self, labels: DaskLike) -> Any: ...
+    @overload
+    def predict(self, labels: EnsembleLike | Mapping[Any, Hashable]) -> Ints: ...
+    def predict(self, labels: EnsembleLike | Mapping[Any, Hashable] | DaskLike) -> Ints:
+        """Assign new label rows to the clusters.
 
-        Columns of a data frame are matched by name. Missing and unseen labels cast no vote, and a
-        row with nothing else gets -1. A row that the ensemble holds gets the label that it has there.
-        The labels of a Dask array or data frame are lazy.
+        Missing and unseen labels cast no vote, and a row with nothing else gets -1. A row that the
+        ensemble holds gets the label that it has there.
+
+        Parameters
+        ----------
+        labels : array, data frame or dict, of shape (n_new, n_partitions)
+            Columns of a data frame or dict are matched by name.
+
+        Returns
+        -------
+        (n_new,) ndarray
+            It is lazy for a Dask array or data frame.
         """
         assign = partial(predict, self.ensemble, self.solution.labels)
         if holds_chunks(labels):
@@ -178,7 +202,13 @@ class ConsensusResult(Findings):
         return assign(labels)
 
     def to_frame(self) -> pd.DataFrame:
-        """The label and confidence of each sample, by name."""
+        """The answer as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns `label` and `confidence`, indexed by the samples' names.
+        """
         return pd.DataFrame(
             {"label": self.labels, "confidence": self.confidence}, index=self.ensemble.sample_names
         )
@@ -223,8 +253,8 @@ class ConsensusResult(Findings):
 
     @property
     def _hyperedges(self) -> tuple[Ints, Floats]:
-        clusters = self.ensemble.numbering.merged
-        return clusters, self._atoms.hyperedge_count[clusters]
+        merged = self.ensemble.numbering.merged
+        return merged, self._atoms.hyperedge_count[merged]
 
     @cached_property
     def _votes(self) -> sparse.csr_array:

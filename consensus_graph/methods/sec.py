@@ -13,8 +13,17 @@ class SEC(KMeansMethod):
     """Minimise the normalised cut of the co-association by weighted k-means, without forming it.
 
     A sample's point is its row of the incidence matrix over its degree, and it weighs that degree.
-    The objective is the normalised association: k less the cut. The options are those of
-    `AlternatingMethod`.
+    The objective is the normalised association: k less the cut.
+
+    Parameters
+    ----------
+    n_init, max_iter, tol
+        As for `QMI`.
+
+    References
+    ----------
+    H. Liu, J. Wu, T. Liu, D. Tao and Y. Fu, "Spectral ensemble clustering via weighted k-means:
+    theoretical and practical evidence", IEEE Transactions on Knowledge and Data Engineering 29, 2017.
     """
 
     name: ClassVar[str] = "sec"
@@ -26,7 +35,7 @@ class SEC(KMeansMethod):
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
         weight = atoms.hyperedge_weight[:, None]
         lengths = atoms.hyperedge_weight @ model**2
-        # A degree is the sum of its sample's cluster sizes, so one product gives both terms.
+        # A degree is the sum of its sample's hyperedge sizes, so one product gives both terms.
         return atoms.incidence.dot(weight * (2 * model - atoms.hyperedge_mass[:, None] * lengths))
 
     def utility(self, atoms: Atoms, closeness: Floats) -> float:

@@ -1,8 +1,4 @@
-"""CSPA, HGPA and MCLA.
-
-A. Strehl and J. Ghosh, "Cluster ensembles: a knowledge reuse framework for combining multiple
-partitions", Journal of Machine Learning Research 3, 2002.
-"""
+"""CSPA, HGPA and MCLA, the three methods of Strehl and Ghosh."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -14,7 +10,18 @@ from .base import GraphMethod
 
 @dataclass(frozen=True)
 class CSPA(GraphMethod):
-    """Partition the co-association graph. Published with `metis`."""
+    """Partition the `coassociation_graph`.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "metis".
+
+    References
+    ----------
+    A. Strehl and J. Ghosh, "Cluster ensembles: a knowledge reuse framework for combining multiple
+    partitions", Journal of Machine Learning Research 3, 2002.
+    """
 
     name: ClassVar[str] = "cspa"
     takes_network: ClassVar[bool] = True
@@ -25,7 +32,18 @@ class CSPA(GraphMethod):
 
 @dataclass(frozen=True)
 class HGPA(GraphMethod):
-    """Partition the hypergraph: itself with `kahypar`, as published, and otherwise its clique expansion."""
+    """Partition the hypergraph: itself with "kahypar", and otherwise its `clique_graph`.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with hMETIS, for which "kahypar" stands in.
+
+    References
+    ----------
+    A. Strehl and J. Ghosh, "Cluster ensembles: a knowledge reuse framework for combining multiple
+    partitions", Journal of Machine Learning Research 3, 2002.
+    """
 
     name: ClassVar[str] = "hgpa"
 
@@ -35,10 +53,20 @@ class HGPA(GraphMethod):
 
 @dataclass(frozen=True)
 class MCLA(GraphMethod):
-    """Partition the clusters into meta-clusters, which compete for the samples. Published with `metis`.
+    """Partition the `cluster_graph` into meta-clusters, which compete for the samples.
 
-    A sample joins the meta-cluster in which the largest share of clusters holds it. The paper
+    A sample joins the meta-cluster in which the largest share of hyperedges holds it. The paper
     breaks ties at random; here the first meta-cluster wins.
+
+    Parameters
+    ----------
+    partitioner : name, backend or function
+        What cuts the graph. Published with "metis".
+
+    References
+    ----------
+    A. Strehl and J. Ghosh, "Cluster ensembles: a knowledge reuse framework for combining multiple
+    partitions", Journal of Machine Learning Research 3, 2002.
     """
 
     name: ClassVar[str] = "mcla"

@@ -1,10 +1,7 @@
-"""Relabelling and voting.
-
-E. Dimitriadou, A. Weingessel and K. Hornik, "Voting-merging: an ensemble method for clustering", ICANN 2001.
-"""
+"""Relabelling and voting."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
@@ -35,11 +32,16 @@ class Voting(Method):
     order : {"agreement", "given"}
         The members that agree best with the rest go first, so that the order of the input does not
         matter; or they go as they are given.
+
+    References
+    ----------
+    E. Dimitriadou, A. Weingessel and K. Hornik, "Voting-merging: an ensemble method for clustering",
+    ICANN 2001.
     """
 
     name: ClassVar[str] = "voting"
-    rule: str = "cumulative"
-    order: str = "agreement"
+    rule: Literal["cumulative", "plurality"] = "cumulative"
+    order: Literal["agreement", "given"] = "agreement"
 
     def __post_init__(self) -> None:
         check_choice("rule", self.rule, ("cumulative", "plurality"))
@@ -52,27 +54,27 @@ class Voting(Method):
         # Whole numbers of votes, where the weights allow it, add up alike in any order.
         weight = atoms.member_weight / max(atoms.member_weight.min(), 1e-6 * atoms.member_weight.max())
         order = _by_agreement(subset) if self.order == "agreement" else np.arange(atoms.n_members)
-        label_of_cluster, tally = self._relabel(subset, order, weight, width)
-        label_of_cluster = _merged_labels(tally, subset.mass, n_clusters)[label_of_cluster]
-        labels = atoms.incidence.best(indicator(label_of_cluster, weight[atoms.member_of_hyperedge]))[0]
-        return Solution(labels, votes=indicator(label_of_cluster, atoms.hyperedge_weight))
+        label_of_hyperedge, tally = self._relabel(subset, order, weight, width)
+        label_of_hyperedge = _merged_labels(tally, subset.mass, n_clusters)[label_of_hyperedge]
+        labels = atoms.incidence.best(indicator(label_of_hyperedge, weight[atoms.member_of_hyperedge]))[0]
+        return Solution(labels, votes=indicator(label_of_hyperedge, atoms.hyperedge_weight))
 
     def _relabel(
         self, atoms: Atoms, order: Ints, weight: Floats, width: int
     ) -> tuple[Ints, sparse.csr_array]:
-        """Each input cluster's label, and each atom's votes by label."""
-        label_of_cluster = np.empty(atoms.n_hyperedges, np.int64)
+        """Each hyperedge's label, and each atom's votes by label."""
+        label_of_hyperedge = np.empty(atoms.n_hyperedges, np.int64)
         tally = reference = sparse.csr_array((width, atoms.n_atoms))
         for member in order:
             own, (start, stop) = atoms.labels_of(member), atoms.offsets[member : member + 2]
             is_first = member == order[0]
             overlap = indicator(own, atoms.mass, stop - start) @ reference.T
             partner = np.arange(stop - start) if is_first else match_clusters(overlap)
-            label_of_cluster[start:stop] = partner
+            label_of_hyperedge[start:stop] = partner
             tally = tally + weight[member] * indicator(np.append(partner, -1)[own], n_groups=width)
             if is_first or self.rule == "cumulative":
                 reference = tally
-        return label_of_cluster, tally
+        return label_of_hyperedge, tally
 
 
 def _by_agreement(atoms: Atoms) -> Ints:

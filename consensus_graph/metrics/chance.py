@@ -18,7 +18,7 @@ def expected_mutual_information(table: sparse.coo_array) -> float:
 
 @kernel
 def _expected_terms(row_sizes: Floats, column_sizes: Floats, total: float) -> Floats:
-    """What a cell adds on average, by the sizes of its row and column. Its count is hypergeometric."""
+    """What an entry adds on average, by the sizes of its row and column. Its count is hypergeometric."""
     terms = np.zeros((len(row_sizes), len(column_sizes)))
     for row, a in enumerate(row_sizes):
         for column, b in enumerate(column_sizes):

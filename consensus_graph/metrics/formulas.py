@@ -19,7 +19,7 @@ from .sums import Sums
 class Measure:
     """A comparison of two partitions.
 
-    Attributes
+    Parameters
     ----------
     formula : function of `Sums`
         Works element by element on arrays of any shape.

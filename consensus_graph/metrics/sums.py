@@ -38,26 +38,45 @@ class Tables(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Sums over the contingency table of partitions a (rows) and b (columns).
+    """Sums over the contingency table of partitions a (rows) and b (columns), which a `Measure` reads.
 
     Only samples that both label are counted. Each sum is an array, with one entry per pair of partitions.
+
+    Attributes
+    ----------
+    total, self_pairs : ndarray
+        The sum of the samples' weights, and of their squares. Without weights, both count the samples.
+    cell_squares, a_squares, b_squares : ndarray
+        Σ x² over the table's entries, over its row sums, and over its column sums.
+    cell_logs, a_logs, b_logs : ndarray
+        Σ x·log x likewise.
+    row_peaks : ndarray
+        The sum of each row's largest entry.
+    matched_f : ndarray
+        The sum of each column's size times its best F1 score with a row.
+    tables : object
+        Its ``apply(function)`` gives a function's value for each table, passed as a sparse COO array.
     """
 
     total: Floats
-    self_pairs: Floats  # Σ weight² over the samples, which is `total` without sample weights
-    cell_squares: Floats  # Σ x² over the cells, and then over the row sums and column sums
+    self_pairs: Floats
+    cell_squares: Floats
     a_squares: Floats
     b_squares: Floats
-    cell_logs: Floats  # Σ x·log x likewise
+    cell_logs: Floats
     a_logs: Floats
     b_logs: Floats
-    row_peaks: Floats  # Σ of each row's largest cell
-    matched_f: Floats  # Σ of each column's size times its best F1 score with a row
+    row_peaks: Floats
+    matched_f: Floats
     tables: Tables
 
 
+# The positions of the fields of `Sums`, for the kernel.
+_TOTAL, _SELF_PAIRS, _SQUARES, _A_SQUARES, _B_SQUARES, _LOGS, _A_LOGS, _B_LOGS, _PEAKS, _F = range(10)
+
+
 def sums_against(counts: sparse.csr_array, atoms: Atoms, square_mass: Floats | None = None) -> Sums:
-    """Compare one partition with each member, from its table of groups by clusters.
+    """Compare one partition with each member, from its table of groups by hyperedges.
 
     If the partition leaves samples out, `square_mass` is that of the rest.
     """
@@ -81,11 +100,9 @@ def sums_between_members(atoms: Atoms) -> Sums:
     """Compare all members with each other."""
     bands = [_summarise(band, _row_offsets(atoms, members), atoms) for members, band in atoms.overlaps()]
     sums = Sums._make([*np.concatenate(bands, axis=1), Tables(atoms)])
-    return (
-        sums._replace(self_pairs=atoms.member_incidence.gram(atoms.square_mass))
-        if atoms.is_weighted
-        else sums
-    )
+    if not atoms.is_weighted:
+        return sums
+    return sums._replace(self_pairs=atoms.member_incidence.gram(atoms.square_mass))
 
 
 def _row_offsets(atoms: Atoms, members: Ints) -> Ints:
@@ -99,39 +116,40 @@ def _summarise(table: sparse.csr_array, row_offsets: Ints, atoms: Atoms) -> Floa
     sums = np.zeros((len(row_offsets) - 1, atoms.n_members, len(Sums._fields) - 1))
     parts = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
     _add_up(*parts, row_offsets, atoms.member_of_hyperedge, sums)
-    sums[..., 1] = sums[..., 0]
+    sums[..., _SELF_PAIRS] = sums[..., _TOTAL]
     return np.moveaxis(sums, 2, 0)
 
 
 @kernel
 def _add_up(
-    indptr: Ints, columns: Ints, cells: Floats, row_offsets: Ints, member_of: Ints, sums: Floats
+    indptr: Ints, columns: Ints, values: Floats, row_offsets: Ints, member_of: Ints, sums: Floats
 ) -> None:
+    """Fill `sums[a, b]` from the rows of partition a and the columns of member b."""
     column_sum, best_f = np.zeros(len(member_of)), np.zeros(len(member_of))
     for a in range(len(row_offsets) - 1):
         first, last = indptr[row_offsets[a]], indptr[row_offsets[a + 1]]
         for at in range(first, last):
-            column_sum[columns[at]] += cells[at]
+            column_sum[columns[at]] += values[at]
         for row in range(row_offsets[a], row_offsets[a + 1]):
             start = indptr[row]
             while start < indptr[row + 1]:
                 b, stop, size, largest = member_of[columns[start]], start, 0.0, 0.0
                 while stop < indptr[row + 1] and member_of[columns[stop]] == b:
-                    size, largest, stop = size + cells[stop], max(largest, cells[stop]), stop + 1
+                    size, largest, stop = size + values[stop], max(largest, values[stop]), stop + 1
                 for at in range(start, stop):
-                    cell, column = cells[at], columns[at]
-                    sums[a, b, 2] += cell * cell
-                    sums[a, b, 5] += cell * np.log(cell)
-                    best_f[column] = max(best_f[column], 2 * cell / (size + column_sum[column]))
-                sums[a, b, 0] += size
-                sums[a, b, 3] += size * size
-                sums[a, b, 6] += size * np.log(size)
-                sums[a, b, 8] += largest
+                    value, column = values[at], columns[at]
+                    sums[a, b, _SQUARES] += value * value
+                    sums[a, b, _LOGS] += value * np.log(value)
+                    best_f[column] = max(best_f[column], 2 * value / (size + column_sum[column]))
+                sums[a, b, _TOTAL] += size
+                sums[a, b, _A_SQUARES] += size * size
+                sums[a, b, _A_LOGS] += size * np.log(size)
+                sums[a, b, _PEAKS] += largest
                 start = stop
         for column in columns[first:last]:
             size, b = column_sum[column], member_of[column]
             if size > 0:
-                sums[a, b, 4] += size * size
-                sums[a, b, 7] += size * np.log(size)
-                sums[a, b, 9] += size * best_f[column]
+                sums[a, b, _B_SQUARES] += size * size
+                sums[a, b, _B_LOGS] += size * np.log(size)
+                sums[a, b, _F] += size * best_f[column]
                 column_sum[column] = best_f[column] = 0.0

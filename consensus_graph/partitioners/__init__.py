@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 from ..hypergraph import LabelsLike
 from ..support.checks import check_choice
-from .base import Backend, Coarsening, EdgeBackend, Partitioner
-from .custom import Custom
+from .base import Backend, Coarsening, EdgeBackend, Partitioner, SeededPartitioner
+from .custom import CustomBackend
 from .kahypar import KaHyPar
 from .leiden import Leiden
 from .linkage import Linkage
@@ -18,7 +18,9 @@ PARTITIONERS: dict[str, type[Backend]] = {
 }
 
 PartitionerName: TypeAlias = Literal["spectral", "metis", "leiden", "linkage", "kahypar"]
-PartitionerLike: TypeAlias = PartitionerName | Backend | Partitioner | Callable[..., LabelsLike]
+PartitionerLike: TypeAlias = (
+    PartitionerName | Backend | Partitioner | SeededPartitioner | Callable[..., LabelsLike]
+)
 
 
 def as_backend(partitioner: PartitionerLike | str) -> Backend:
@@ -30,7 +32,7 @@ def as_backend(partitioner: PartitionerLike | str) -> Backend:
             f"partitioner is the class {partitioner.__name__}. Pass an instance: {partitioner.__name__}()."
         )
     if not isinstance(partitioner, str) and (callable(partitioner) or hasattr(partitioner, "partition")):
-        return Custom.of(partitioner)
+        return CustomBackend.of(partitioner)
     check_choice("partitioner", partitioner, PARTITIONERS)
     return PARTITIONERS[str(partitioner)]()
 

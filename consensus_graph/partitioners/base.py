@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..graphs import WeightedGraph
 from ..graphs.coarsening import coarsened
 from ..graphs.refinement import refine
+from ..hypergraph import LabelsLike
 from ..support.advice import option
 from ..support.arrays import Ints, renumber, size_ranks
 from ..support.checks import check_count, check_limit, warn
@@ -18,20 +18,46 @@ from ..support.threads import threads
 
 
 class Partitioner(Protocol):
-    """Anything that labels a graph's vertices. A plain function with this signature will do too.
+    """Anything that labels a graph's vertices. A plain function like `partition` will do too.
 
-    `random_state` is optional, and receives an integer. The graph has a vertex per sample, unless
-    an attribute asks for less: ``takes_vertex_weights = True`` for the graph on atoms, or
+    If it has a `random_state` parameter, that receives an integer. The graph has a vertex per sample,
+    unless an attribute asks for less: ``takes_vertex_weights = True`` for the graph on atoms, or
     ``max_edges`` for a smaller graph only past that size.
     """
 
-    def partition(
-        self, graph: WeightedGraph, n_clusters: int, *, random_state: int | None = None
-    ) -> ArrayLike: ...
+    def partition(self, graph: WeightedGraph, n_clusters: int, /) -> LabelsLike:
+        """Label the vertices.
+
+        Parameters
+        ----------
+        graph : WeightedGraph
+            The graph to cut.
+        n_clusters : int
+            The number of clusters.
+
+        Returns
+        -------
+        array, dict or Series
+            One label per vertex. A dict or Series is matched to the names in `graph.vertices`.
+        """
+
+
+class SeededPartitioner(Protocol):
+    """A `Partitioner` that must be given its seed."""
+
+    def partition(self, graph: WeightedGraph, n_clusters: int, /, *, random_state: int) -> LabelsLike: ...
 
 
 class Coarsening(NamedTuple):
-    """How a graph past the edge budget was shrunk."""
+    """How a graph past a partitioner's `max_edges` was shrunk before it was cut.
+
+    Attributes
+    ----------
+    n_atoms, n_groups : int
+        The number of distinct label rows, and of the groups of similar ones that stood for them.
+    refined : bool
+        Whether single atoms were moved afterwards.
+    """
 
     n_atoms: int
     n_groups: int
@@ -42,6 +68,8 @@ class Coarsening(NamedTuple):
 
 
 class Cut(NamedTuple):
+    """The labels of a graph's vertices, and how it was shrunk, if it was."""
+
     labels: Ints
     coarsening: Coarsening | None = None
 
@@ -61,7 +89,24 @@ class Backend(ABC):
         random_state: Seed = None,
         n_jobs: int | None = -1,
     ) -> Ints:
-        """Label the vertices from 0, largest group first. Those that `at_atoms` drops get -1."""
+        """Label the vertices of a graph.
+
+        Parameters
+        ----------
+        graph : WeightedGraph
+            The graph to cut.
+        n_clusters : int
+            The number of clusters. Only `Leiden` can do without.
+        random_state : int or Generator, optional
+            Makes the answer repeatable.
+        n_jobs : int or None
+            Threads for large graphs; -1 is all cores. It never changes the answer.
+
+        Returns
+        -------
+        (n_vertices,) ndarray
+            Clusters from 0, the largest first. Vertices that `WeightedGraph.at_atoms` drops get -1.
+        """
         if not isinstance(graph, WeightedGraph):
             raise TypeError(
                 f"Expected a WeightedGraph, not {type(graph).__name__}. Use WeightedGraph.from_adjacency."
@@ -82,14 +127,20 @@ class Backend(ABC):
         return graph.vertex_labels(labels)
 
     def cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
-        """Label the vertices of the graph exactly as it is given, and say what was done."""
+        """Label the vertices of the graph exactly as it is given, and say what was done.
+
+        :meta private:
+        """
         if n_clusters is not None and (n_clusters == 1 or n_clusters >= graph.n_rows):
             return Cut(graph.complete(np.arange(graph.n_rows) % n_clusters))
         return self._cut(graph, n_clusters, rng)
 
     @property
     def imbalance_limit(self) -> float | None:
-        """The excess over an equal share that refinement must keep to, if any."""
+        """The excess over an equal share that refinement must keep to, if any.
+
+        :meta private:
+        """
         return None
 
     def _cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
@@ -104,13 +155,8 @@ class Backend(ABC):
 class EdgeBackend(Backend):
     """A backend that needs explicit edges.
 
-    Parameters
-    ----------
-    max_edges : float
-        A factored graph with more edges is coarsened: similar samples are grouped, the contracted
-        graph is partitioned, and the labels are projected back. `math.inf` never coarsens.
-    refine : bool or None
-        Whether to finish by moving single vertices. By default, only after coarsening.
+    A factored graph past `max_edges` is coarsened: similar samples are grouped, the contracted graph is
+    partitioned, the labels are projected back, and single vertices are moved unless `refine` is false.
     """
 
     max_edges: float = 3_000_000
@@ -121,11 +167,17 @@ class EdgeBackend(Backend):
 
     @property
     def has_own_budget(self) -> bool:
-        """Whether the user has said when to coarsen or to refine."""
+        """Whether the user has said when to coarsen or to refine.
+
+        :meta private:
+        """
         return self.max_edges != type(self).max_edges or self.refine is not None
 
     def fits(self, graph: WeightedGraph) -> bool:
-        """Whether the graph is within `max_edges`."""
+        """Whether the graph is within `max_edges`.
+
+        :meta private:
+        """
         n_pairs = graph.n_vertices * (graph.n_vertices - 1) / 2
         return n_pairs <= self.max_edges or graph.count_edges(self.max_edges) <= self.max_edges
 

@@ -29,14 +29,14 @@ def checked_labels(labels: Any, names: pd.Index, source: str) -> Ints:
 
 
 @dataclass(frozen=True)
-class Custom(EdgeBackend):
+class CustomBackend(EdgeBackend):
     """Shows a function, or an object with `partition`, the graph of samples unless it asks for less."""
 
     partitioner: Any
     max_edges: float = field(default=math.inf, kw_only=True, repr=False)
 
     @classmethod
-    def of(cls, partitioner: Any) -> "Custom":
+    def of(cls, partitioner: Any) -> "CustomBackend":
         """The backend with the edge budget that the partitioner's attributes ask for."""
         return cls(partitioner, max_edges=getattr(partitioner, "max_edges", _budget(partitioner)))
 

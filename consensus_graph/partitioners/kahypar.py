@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -34,8 +34,8 @@ def _engine() -> Any:
 class KaHyPar(EdgeBackend):
     """Cut as few hyperedges as possible, into parts of nearly equal size. Needs the `kahypar` extra.
 
-    One stray sample cuts a whole hyperedge, so this objective fails on noisy ensembles. It is here
-    because HGPA was published with it.
+    One mislabelled sample cuts a whole hyperedge, so this objective fails on noisy ensembles, and then
+    warns. It stands in for hMETIS, with which HGPA was published.
 
     Parameters
     ----------
@@ -45,13 +45,18 @@ class KaHyPar(EdgeBackend):
         What a cut hyperedge costs: the parts that it touches less one, one, or all of them.
     max_edges : float
         Here, the number of incidences past which a factored graph is coarsened.
-    refine
-        See `EdgeBackend`.
+    refine : bool, optional
+        Whether to finish by moving single vertices. By default, only after coarsening.
+
+    References
+    ----------
+    L. Gottesbüren, T. Heuer, N. Maas, P. Sanders and S. Schlag, "Scalable high-quality hypergraph
+    partitioning", ACM Transactions on Algorithms 20, 2024.
     """
 
     name: ClassVar[str] = "kahypar"
     imbalance: float = 0.03
-    objective: str = "km1"
+    objective: Literal["km1", "cut", "soed"] = "km1"
     max_edges: float = 250_000
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """Leiden community detection. Two further objectives need leidenalg, which is GPL and loads on first use."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from .isolation import isolated
 
 # leidenalg takes its edges as Python objects.
 _BYTES_PER_EDGE = 250
+_ObjectiveName = Literal["modularity", "cpm", "rber", "surprise", "significance"]
 _FURTHER_OBJECTIVES = {"surprise": "SurpriseVertexPartition", "significance": "SignificanceVertexPartition"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Leiden(EdgeBackend):
-    """Find communities with the Leiden algorithm (Traag, Waltman and van Eck, 2019).
+    """Find communities with the Leiden algorithm.
 
     Given k, the resolution is raised until there are at least k communities, and those then merge
     in the order in which a falling resolution would join them.
@@ -36,22 +37,30 @@ class Leiden(EdgeBackend):
         Used without k; higher gives more communities. The default is 1 for modularity, and the
         graph's mean density for CPM.
     objective : {"modularity", "cpm", "rber", "surprise", "significance"}
-        "rber" is CPM with the resolution in units of the mean density. The last two have no
-        resolution and cannot be given k; "significance" ignores edge weights.
+        "rber" is CPM with the resolution in units of the mean density. The last two load leidenalg, which
+        is under the GPL, have no resolution and cannot be given k; "significance" ignores edge weights.
     n_iterations : int
-    max_edges, refine
-        See `EdgeBackend`.
+        How often the algorithm runs, each time from its last answer.
+    max_edges : float
+        A factored graph with more edges is coarsened first. `math.inf` never coarsens.
+    refine : bool, optional
+        Whether to finish by moving single vertices. By default, only after coarsening.
+
+    References
+    ----------
+    V. A. Traag, L. Waltman and N. J. van Eck, "From Louvain to Leiden: guaranteeing well-connected
+    communities", Scientific Reports 9, 2019.
     """
 
     name: ClassVar[str] = "leiden"
     needs_k: ClassVar[bool] = False
     resolution: float | None = None
-    objective: str = "modularity"
+    objective: _ObjectiveName = "modularity"
     n_iterations: int = 2
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("objective", self.objective, ("modularity", "cpm", "rber", *_FURTHER_OBJECTIVES))
+        check_choice("objective", self.objective, get_args(_ObjectiveName))
         check_count("n_iterations", self.n_iterations)
         if self.resolution is not None:
             check_positive("resolution", self.resolution)
@@ -60,11 +69,7 @@ class Leiden(EdgeBackend):
 
     def cut(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Cut:
         if n_clusters is not None and (self.resolution is not None or self.objective in _FURTHER_OBJECTIVES):
-            setting = (
-                f"objective={self.objective!r}"
-                if self.resolution is None
-                else f"resolution={self.resolution}"
-            )
+            setting = f"resolution {self.resolution}" if self.resolution else f"objective {self.objective!r}"
             raise ValueError(
                 f"Leiden with {setting} decides the number of clusters itself. Leave out "
                 + either("n_clusters.", "-k.")
@@ -73,7 +78,10 @@ class Leiden(EdgeBackend):
 
     @property
     def is_compiled(self) -> bool:
-        """Whether it runs in kernels, which threads can share."""
+        """Whether it runs in kernels, which threads can share.
+
+        :meta private:
+        """
         return self.objective not in _FURTHER_OBJECTIVES
 
     def _split(self, graph: WeightedGraph, n_clusters: int | None, rng: np.random.Generator) -> Ints:

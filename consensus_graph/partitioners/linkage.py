@@ -1,7 +1,7 @@
 """Hierarchical clustering of a graph."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -20,12 +20,20 @@ class Linkage(EdgeBackend):
     Parameters
     ----------
     method : {"average", "single", "complete"}
-    max_edges, refine
-        See `EdgeBackend`.
+        The similarity of two groups: the mean, the largest or the smallest between their vertices.
+    max_edges : float
+        A factored graph with more edges is coarsened first. `math.inf` never coarsens.
+    refine : bool, optional
+        Whether to finish by moving single vertices. By default, only after coarsening.
+
+    References
+    ----------
+    R. R. Sokal and C. D. Michener, "A statistical method for evaluating systematic relationships",
+    University of Kansas Science Bulletin 38, 1958.
     """
 
     name: ClassVar[str] = "linkage"
-    method: str = "average"
+    method: Literal["average", "single", "complete"] = "average"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,6 +44,18 @@ class Linkage(EdgeBackend):
 
         Identical samples join at height 0, and so do those that coarsening grouped. Similarities
         above 1 are scaled down to it.
+
+        Parameters
+        ----------
+        graph : WeightedGraph
+            The graph to cluster.
+        random_state : int or Generator, optional
+            Makes the coarsening repeatable.
+
+        Returns
+        -------
+        ndarray
+            One row per merge, as `scipy.cluster.hierarchy.dendrogram` takes it.
         """
         compact = graph.at_atoms()
         coarse, groups = self._coarsen(compact.row_side(), None, detached_generator(random_state))
@@ -47,7 +67,7 @@ class Linkage(EdgeBackend):
         first = leaves[np.unique(groups[leaves], return_index=True)[1]]
         twins = np.setdiff1d(leaves, first, assume_unique=True)
         heights = np.concatenate(
-            [0.0 * twins, 1 - similarity / similarity.max(initial=1), 1.0 + 0 * unlabelled]
+            [np.zeros(len(twins)), 1 - similarity / similarity.max(initial=1), np.ones(len(unlabelled))]
         )
         left = np.concatenate([first[groups[twins]], first[left], np.full(len(unlabelled), first[0])])
         return Merges(left, np.concatenate([twins, first[right], unlabelled]), 1 - heights).to_scipy(heights)

@@ -25,7 +25,9 @@ _GROUPS_PER_PART, _LEAST_GROUPS = 24, 256
 
 @dataclass(frozen=True, kw_only=True)
 class Metis(EdgeBackend):
-    """Cut as little edge weight as possible, into parts of nearly equal size (Karypis and Kumar, 1998).
+    """Cut as little edge weight as possible, into parts of nearly equal size.
+
+    It may give other labels on another operating system.
 
     Parameters
     ----------
@@ -35,10 +37,17 @@ class Metis(EdgeBackend):
         Whether to use recursive bisection, or else the direct k-way algorithm. That leaves parts of
         small graphs empty, and bisection is then tried too.
     n_init : int
-        The number of tries, of which the smallest cut is kept. On a bipartite graph, one
-        try starts from groups of similar samples, unless `refine` is false.
-    max_edges, refine
-        See `EdgeBackend`.
+        The number of tries, of which the smallest cut is kept. On a bipartite graph, one try starts from
+        groups of similar samples, which steadies it on noisy members, unless `refine` is false.
+    max_edges : float
+        A factored graph with more edges is coarsened first. `math.inf` never coarsens.
+    refine : bool, optional
+        Whether to finish by moving single vertices. By default, only after coarsening.
+
+    References
+    ----------
+    G. Karypis and V. Kumar, "A fast and high quality multilevel scheme for partitioning irregular
+    graphs", SIAM Journal on Scientific Computing 20, 1998.
     """
 
     name: ClassVar[str] = "metis"
@@ -61,7 +70,7 @@ class Metis(EdgeBackend):
             return self._best_try(graph, n_clusters, self.n_init, rng)
         direct = self._best_try(graph, n_clusters, max(1, self.n_init - 1), rng)
         # METIS coarsens along edges, and none joins two samples here. So it merges samples that share
-        # just one cluster, perhaps by accident, and its single moves cannot undo that.
+        # just one hyperedge, perhaps by accident, and its single moves cannot undo that.
         coarse, groups = coarsened(graph, n_groups, 6 * n_clusters, rng)
         start = self._best_try(coarse, n_clusters, self.n_init, rng)[groups]
         grouped = graph.complete(refine(graph.row_side(), start, self.imbalance))

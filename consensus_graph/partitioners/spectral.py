@@ -23,8 +23,8 @@ _SEEDING_STEPS = 4e8
 class Spectral(Backend):
     """Run k-means on the leading eigenvectors, with rows scaled to unit length.
 
-    A factored graph is solved exactly on its clusters, in time linear in the samples. Past 8,000
-    atoms, k-means is fitted to a weighted subset that covers every cluster.
+    A factored graph is solved exactly on its hyperedges, in time linear in the samples. Past 8,000
+    atoms, k-means is fitted to a weighted subset that covers every hyperedge.
 
     Parameters
     ----------
@@ -32,6 +32,10 @@ class Spectral(Backend):
         The number of k-means starts. The first is at the most independent rows, which finds small
         clusters, and the rest are k-means++. The start with the best normalised cut is kept. Past
         about 150 clusters, k-means++ costs too much and is left out.
+
+    References
+    ----------
+    A. Y. Ng, M. I. Jordan and Y. Weiss, "On spectral clustering: analysis and an algorithm", NIPS 2001.
     """
 
     name: ClassVar[str] = "spectral"
@@ -80,17 +84,17 @@ def _(graph: FactoredGraph, n_clusters: int, rng: np.random.Generator) -> _Embed
     rows, factor = weighted_subset(
         graph.incidence, graph.vertex_weight, max(_ROUNDED_ROWS, 20 * n_clusters), rng
     )
-    core = graph.incidence if len(rows) == graph.n_rows else graph.incidence.take(rows)
-    strength = core.dot(graph.weight * graph.volume)
+    subset = graph.incidence if len(rows) == graph.n_rows else graph.incidence.take(rows)
+    strength = subset.dot(graph.weight * graph.volume)
 
     def label_all(fit: KMeansFit) -> Ints:
-        if core is graph.incidence:
+        if subset is graph.incidence:
             return fit.labels
         scores = unit_rows(fit.centres) @ table.T
         return graph.incidence.best(scores / np.abs(scores).max())[0]
 
     mass, degrees = graph.vertex_weight[rows] * factor, graph.scale[rows] * factor * strength
-    return _Embedding(ratio(core.dot(table), strength[:, None]), mass, degrees, label_all)
+    return _Embedding(ratio(subset.dot(table), strength[:, None]), mass, degrees, label_all)
 
 
 def _independent_rows(points: Floats, n_rows: int) -> Ints:

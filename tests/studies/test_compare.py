@@ -12,7 +12,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import consensus_graph as cg
-from consensus_graph.methods import dispatch
+from consensus_graph.methods import running
 from tests.export.samples import awkward, noisy
 
 LABELS = pd.DataFrame(noisy(90, 6, 3, noise=0.6), index=[f"s{row}" for row in range(90)])
@@ -73,7 +73,7 @@ def test_labels_follow_their_rows(table):
 
 
 def test_each_graph_is_built_once_and_k_chosen_once(monkeypatch):
-    built, chosen, choose = [], [], dispatch.choose_for
+    built, chosen, choose = [], [], running.choose_for
 
     @dataclass(frozen=True)
     class Counted(cg.CSPA):
@@ -81,7 +81,7 @@ def test_each_graph_is_built_once_and_k_chosen_once(monkeypatch):
             built.append(1)
             return super().graph(ensemble)
 
-    monkeypatch.setattr(dispatch, "choose_for", lambda *args: chosen.append(1) or choose(*args))
+    monkeypatch.setattr(running, "choose_for", lambda *args: chosen.append(1) or choose(*args))
     table = cg.compare(
         noisy(90, 6, 3), methods=[Counted()], partitioners=["spectral", "linkage", "leiden"], random_state=0
     )

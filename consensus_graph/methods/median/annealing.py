@@ -14,9 +14,20 @@ _MAX_MOVERS = 20_000
 
 @dataclass(frozen=True, kw_only=True)
 class Annealing(SearchMethod):
-    """Draw each move with odds exp(gain / temperature) while cooling, climb, and heat up again.
+    """Seek the median partition by simulated annealing. k is free unless it is given.
 
-    The first temperature is about the typical loss of a move. The options are those of `SearchMethod`.
+    Each move is drawn with odds exp(gain / temperature), from a temperature of about a move's typical
+    loss. After cooling it climbs, and heats up again.
+
+    Parameters
+    ----------
+    measure, init, max_sweeps
+        As for `HillClimbing`.
+
+    References
+    ----------
+    V. Filkov and S. Skiena, "Integrating microarray data by consensus clustering", International
+    Journal on Artificial Intelligence Tools 13, 2004.
     """
 
     name: ClassVar[str] = "annealing"

@@ -20,10 +20,20 @@ MAX_COMPARISONS = 3e10
 
 @dataclass(frozen=True, kw_only=True)
 class BestOfK(MedianMethod):
-    """The member that is most like the others: the medoid. The options are those of `MedianMethod`.
+    """The member that is most like the others: the medoid.
 
     Samples that it leaves out join the cluster that they most resemble. Given k, the members with
     exactly k clusters compete; failing those, all do, merged down to k by average linkage.
+
+    Parameters
+    ----------
+    measure : name, `metrics.Measure` or function
+        As for `HillClimbing`.
+
+    References
+    ----------
+    V. Filkov and S. Skiena, "Integrating microarray data by consensus clustering", International
+    Journal on Artificial Intelligence Tools 13, 2004.
     """
 
     name: ClassVar[str] = "best_of_k"
@@ -41,7 +51,7 @@ class BestOfK(MedianMethod):
             _at_most(ensemble, filled(atoms, atoms.labels_of(member)), n_clusters) for member in members
         )
         best = max(map(objective.at, candidates), key=lambda position: position.value)
-        return Solution(best.labels, objective=objective.sign * best.value + 0.0)
+        return Solution(best.labels, objective=objective.measured(best))
 
 
 def _at_most(ensemble: Hypergraph, labels: Ints, n_clusters: int | None) -> Ints:

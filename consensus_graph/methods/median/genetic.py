@@ -1,6 +1,8 @@
 """The median partition by a genetic algorithm."""
 
+import heapq
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import ClassVar
 
 import numpy as np
@@ -14,14 +16,22 @@ _PATIENCE = 150
 
 @dataclass(frozen=True, kw_only=True)
 class Genetic(SearchMethod):
-    """Breed partitions: a child takes some whole clusters from one parent and the rest from another.
+    """Seek the median partition by a genetic algorithm. k is free unless it is given.
 
-    Every other child mutates. Each climbs to a local optimum, and replaces the worst of the
-    population if it is better and new. The other options are those of `SearchMethod`.
+    Unlike the paper's, a child takes some whole clusters from one parent and the rest from another. Every
+    other child mutates. Each climbs to a local optimum, and replaces the worst if it is better and new.
 
     Parameters
     ----------
+    measure, init, max_sweeps
+        As for `HillClimbing`.
     population : int
+        How many partitions are kept.
+
+    References
+    ----------
+    D. Cristofor and D. Simovici, "Finding median partitions using information-theoretical-based genetic
+    algorithms", Journal of Universal Computer Science 8, 2002.
     """
 
     name: ClassVar[str] = "genetic"
@@ -42,6 +52,4 @@ class Genetic(SearchMethod):
             child = search.climb(search.visit(search.shaken(labels) if rng.random() < 0.5 else labels))
             n_failures = 0 if is_better(child, record) else n_failures + 1
             if all(child.value != other.value for other in population):
-                population = sorted([*population, child], key=lambda position: -position.value)[
-                    : self.population
-                ]
+                population = heapq.nlargest(self.population, [*population, child], key=attrgetter("value"))

@@ -11,10 +11,25 @@ _PATIENCE = 60
 
 @dataclass(frozen=True, kw_only=True)
 class HillClimbing(SearchMethod):
-    """Move samples while that helps, from each start, and then from shaken copies of the best.
+    """Seek the median partition by moving samples while that helps. k is free unless it is given.
 
-    It ends when the budget is spent, or up to 60 climbs in a row bring nothing.
-    The options are those of `SearchMethod`.
+    It climbs from each start, and then from shaken copies of the best, until the budget is spent or up to
+    60 climbs in a row bring nothing. Where the paper makes one move at a time, it makes many at once.
+
+    Parameters
+    ----------
+    measure : name, `metrics.Measure` or function
+        What is optimised, as a mean over the members. A function takes two label arrays and returns a
+        similarity. It is called afresh for every move, which suits small inputs only.
+    init : labels by sample, optional
+        Where to start. By default, from the default method, average linkage and up to 20 members.
+    max_sweeps : int, optional
+        The budget, in passes over the labels. By default from 30 on large inputs to 1,500 on small ones.
+
+    References
+    ----------
+    V. Filkov and S. Skiena, "Integrating microarray data by consensus clustering", International
+    Journal on Artificial Intelligence Tools 13, 2004.
     """
 
     name: ClassVar[str] = "hill_climbing"

@@ -18,11 +18,11 @@ from ...metrics.functions import mean_against
 from ...metrics.sums import sums_against
 from ...support.arrays import Floats, Ints, totals
 
-_CHUNK_CELLS = 2**18
+_BATCH_ENTRIES = 2**18
 
 
 class Position(NamedTuple):
-    """A partition of the atoms, its value, and its table of groups by clusters with an empty last row."""
+    """A partition of the atoms, its value, and its table of groups by hyperedges, with an empty last row."""
 
     labels: Ints
     value: float
@@ -35,10 +35,18 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Objective(ABC):
-    atoms: Atoms
+    """The mean of a measure over the members, times `sign`."""
 
-    #: 1 for a similarity and -1 for a distance: the value is the mean measure times this.
-    sign: int
+    atoms: Atoms
+    measure: Measure
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.measure.is_distance else 1
+
+    def measured(self, position: Position) -> float:
+        """The mean measure itself. Adding zero turns -0 into 0."""
+        return self.sign * position.value + 0.0
 
     def at(self, labels: Ints) -> Position:
         counts = self.atoms.incidence.count(labels, self.atoms.mass, int(labels.max()) + 2)
@@ -46,7 +54,7 @@ class Objective(ABC):
 
     def gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
         """The change in value if one of the `rows`, alone, moved to one of the `groups`."""
-        step = max(1, _CHUNK_CELLS // (self.atoms.n_members * len(groups)))
+        step = max(1, _BATCH_ENTRIES // (self.atoms.n_members * len(groups)))
         gains = np.vstack(
             [self._gains(position, rows[at : at + step], groups) for at in range(0, len(rows), step)]
         )
@@ -80,8 +88,6 @@ class Objective(ABC):
 class FunctionObjective(Objective):
     """A user's similarity ``function(labels, member)``, called on the samples that the member labels."""
 
-    measure: Measure
-
     @property
     def steps_per_group(self) -> float:
         return self.atoms.table.size * (2e5 + 100 * len(self.atoms.of_sample))
@@ -92,9 +98,7 @@ class FunctionObjective(Objective):
 
 @dataclass(frozen=True)
 class TableObjective(Objective):
-    """Any measure of the contingency tables. A move changes two cells of each table."""
-
-    measure: Measure
+    """Any measure of the contingency tables. A move changes two entries of each table."""
 
     @property
     def steps_per_group(self) -> float:
@@ -107,9 +111,9 @@ class TableObjective(Objective):
     def _gains(self, position: Position, rows: Ints, groups: Ints) -> Floats:
         gains, before = np.empty((len(rows), len(groups))), position.counts.toarray()
         for row, column in np.ndindex(gains.shape):
-            clusters, mass, counts = self.atoms.table[rows[row]], self.atoms.mass[rows[row]], before.copy()
-            counts[position.labels[rows[row]], clusters[clusters >= 0]] -= mass
-            counts[groups[column], clusters[clusters >= 0]] += mass
+            hyperedges, mass, counts = self.atoms.table[rows[row]], self.atoms.mass[rows[row]], before.copy()
+            counts[position.labels[rows[row]], hyperedges[hyperedges >= 0]] -= mass
+            counts[groups[column], hyperedges[hyperedges >= 0]] += mass
             gains[row, column] = (
                 self._value(position.labels, sparse.csr_array(counts.clip(0))) - position.value
             )
@@ -138,16 +142,16 @@ class SumObjective(TableObjective):
             joined = counts[groups].toarray()[:, columns].transpose(1, 0, 2)
             return term(left - mass) - term(left) + term(joined + mass) - term(joined)
 
-        cells = change(position.counts, np.maximum(table, 0))
+        entries = change(position.counts, np.maximum(table, 0))
         sizes = change(
             atoms.by_member(position.counts), np.broadcast_to(np.arange(atoms.n_members), table.shape)
         )
         if self.measure.reads == "squares":
             after: Sums = sums._replace(
-                cell_squares=sums.cell_squares + cells, a_squares=sums.a_squares + sizes
+                cell_squares=sums.cell_squares + entries, a_squares=sums.a_squares + sizes
             )
         else:
-            after = sums._replace(cell_logs=sums.cell_logs + cells, a_logs=sums.a_logs + sizes)
+            after = sums._replace(cell_logs=sums.cell_logs + entries, a_logs=sums.a_logs + sizes)
         return self.sign * member_mean(self.measure, after, atoms) - position.value
 
 
@@ -192,7 +196,7 @@ class MirkinObjective(TableObjective):
         return 2 * mass * (pull - own_pull) / self.atoms.n_members
 
     def _pull_table(self, position: Position, groups: Ints) -> Floats:
-        """By input cluster: the mass of a group that it holds, less the labelled mass that it does not."""
+        """By hyperedge: the mass of a group that it holds, less the labelled mass that it does not."""
         atoms, counts = self.atoms, position.counts[groups].toarray()
         return atoms.hyperedge_weight * (
             2 * counts - atoms.member_sums(counts.T)[atoms.member_of_hyperedge].T
@@ -220,13 +224,8 @@ def _x_log_x(values: Floats) -> Floats:
 def objective_for(atoms: Atoms, measure: MeasureLike) -> Objective:
     """The fastest objective that the measure allows."""
     measure = as_measure(measure)
-    kind = (
-        MirkinObjective
-        if measure is as_measure("mirkin")
-        else TableObjective
-        if measure.reads in ("table", "cells")
-        else FunctionObjective
-        if measure.reads == "labels"
-        else SumObjective
-    )
-    return kind(atoms, -1 if measure.is_distance else 1, measure)
+    if measure is as_measure("mirkin"):
+        return MirkinObjective(atoms, measure)
+    if measure.reads in ("squares", "logs"):
+        return SumObjective(atoms, measure)
+    return (FunctionObjective if measure.reads == "labels" else TableObjective)(atoms, measure)

@@ -5,24 +5,22 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from ... import metrics
 from ...graphs.agglomeration import agglomerate
 from ...graphs.coarsening import similar_groups
 from ...graphs.factored import atom_graph
 from ...hierarchy import choose
 from ...hierarchy.repair import filled, with_k
-from ...hypergraph import Hypergraph
+from ...hypergraph import Hypergraph, LabelsLike
 from ...metrics.ensembles import codes_for
-from ...metrics.formulas import as_measure
+from ...metrics.formulas import MeasureLike, as_measure
 from ...support.arrays import Ints, renumber, totals
 from ...support.checks import check_count
 from ...support.memory import TooLargeError
 from ..base import Method, Solution
-from .objectives import MeasureLike, Objective, Position, objective_for
+from .objectives import Objective, Position, objective_for
 
 # In the nanoseconds of `Objective.steps_per_group`.
 _STEPS_PER_SWEEP = 3e8
@@ -33,24 +31,12 @@ _MEMBER_STARTS = 20
 
 @dataclass(frozen=True, kw_only=True)
 class MedianMethod(Method):
-    """A method that optimises the mean of a measure over the members. k is free unless it is given.
-
-    Parameters
-    ----------
-    measure : name, `metrics.Measure`, or function
-        A function takes two label arrays, and returns a similarity: negate a distance. It is
-        called afresh for every move, which is slow.
-    """
+    """A method that optimises the mean of a measure over the members. k is free unless it is given."""
 
     measure: MeasureLike = "mirkin"
 
     def __post_init__(self) -> None:
-        # The package's own functions stand for their measures, with the right sign and speed.
-        name = getattr(self.measure, "__name__", "")
-        if name in metrics.MEASURES and getattr(metrics, name, None) is self.measure:
-            object.__setattr__(self, "measure", name)
-        if not callable(self.measure):
-            as_measure(self.measure)
+        as_measure(self.measure)
 
     @property
     def needs_k(self) -> bool:
@@ -58,22 +44,14 @@ class MedianMethod(Method):
 
     def evaluate(self, ensemble: Hypergraph, labels: Ints) -> float:
         objective = objective_for(ensemble.atoms, self.measure)
-        return objective.sign * objective.at(labels).value + 0.0
+        return objective.measured(objective.at(labels))
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchMethod(MedianMethod):
-    """A search for the median partition that keeps the best that it has seen.
+    """A search for the median partition, from `init` or else several starts, within `max_sweeps`."""
 
-    Parameters
-    ----------
-    init : labels by sample, optional
-        Where to start. By default, from the default method, average linkage and up to 20 members.
-    max_sweeps : int, optional
-        The work budget, in passes over the labels. By default from 30 on large inputs to 1,500 on small ones.
-    """
-
-    init: Any = field(default=None, compare=False)
+    init: LabelsLike | None = field(default=None, compare=False)
     max_sweeps: int | None = None
 
     def __post_init__(self) -> None:
@@ -82,14 +60,17 @@ class SearchMethod(MedianMethod):
 
     @abstractmethod
     def explore(self, search: Search, starts: list[Position]) -> None:
-        """Spend the search's budget, from starts that are sorted best first."""
+        """Spend the search's budget, from starts that are sorted best first.
+
+        :meta private:
+        """
 
     def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
         search = Search(objective_for(ensemble.atoms, self.measure), n_clusters, self.max_sweeps, rng)
         starts = [search.visit(search.repaired(labels)) for labels in self._starts(ensemble, search)]
         search.n_sweeps = 0
         self.explore(search, sorted(starts, key=lambda position: -position.value))
-        objective = search.objective.sign * search.best.value + 0.0
+        objective = search.objective.measured(search.best)
         return Solution(search.best.labels, objective=objective, converged=search.converged)
 
     def _starts(self, ensemble: Hypergraph, search: Search) -> Iterator[Ints]:
@@ -189,16 +170,16 @@ class Search:
         return position
 
     def shaken(self, labels: Ints) -> Ints:
-        """Join two groups, split one along a member's cluster, or scatter some atoms."""
+        """Join two groups, split one along a hyperedge, or scatter some atoms."""
         rng, atoms, n_groups = self.rng, self.atoms, labels.max() + 1
         labels, atom = labels.copy(), rng.integers(len(labels))
-        kind = rng.integers(4)
-        if kind in (0, 1):
+        move = rng.integers(4)
+        if move in (0, 1):
             labels[labels == labels[atom]] = rng.integers(n_groups)
-        if kind in (1, 2):
+        if move in (1, 2):
             column, atom = atoms.table[:, rng.integers(atoms.n_members)], rng.integers(len(labels))
             labels[column == column[atom]] = n_groups
-        if kind == 3:
+        if move == 3:
             rows = np.flatnonzero(rng.random(len(labels)) < rng.uniform(0.2, 1))
             labels[rows] = rng.integers(n_groups + 1, size=len(rows))
         return self.repaired(labels)
