@@ -14,6 +14,7 @@ import pandas as pd
 
 from ..hypergraph import Hypergraph
 from ..hypergraph.encoding import refuse_measurements
+from ..support.advice import either
 from ..support.arrays import Floats
 from ..support.threads import threads
 from .running import compute
@@ -24,6 +25,10 @@ T = TypeVar("T")
 BLOCK_ENTRIES = 2**22
 _FAN_IN = 8
 
+OR_IN_MEMORY = either(
+    ", or pass labels.compute() if that fits in memory.",
+    ", or write a .csv file if the table fits in memory.",
+)
 CHANGED = (
     "The table changed between two passes over it. Every pass must find the same rows in each chunk, so "
     "seed whatever is random in it, or write it to Parquet or Zarr first."

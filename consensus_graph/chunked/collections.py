@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -45,15 +44,8 @@ class Collection(Chunks):
         return super().read_labels(values, count, column)
 
     def screen(self, drawn: Hypergraph) -> None:
-        if self.is_chosen:
-            return
-        try:
-            screen(self.table._meta, drawn)
-        except ValueError as error:
-            # A Hypergraph is in memory, so the way to insist is another.
-            insist = r"dict(labels\1.items())" if is_frame(self.table) else "list(labels.T)"
-            advice = re.sub(r"Hypergraph\.from_labels\(labels(.*)\)", insist, str(error))
-            raise ValueError(advice) from None
+        if not self.is_chosen:
+            screen(self.table._meta, drawn, "dict({}.items())" if is_frame(self.table) else "list({}.T)")
 
     def lazily(self, function: Callable[[Any], np.ndarray], dtype: np.dtype) -> dict[str, Any]:
         records = self._mapped(function, dtype)

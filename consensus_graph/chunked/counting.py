@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..hypergraph.encoding import AS_GIVEN, as_column, encode_column, refuse_measurements
+from ..support.advice import either
 from ..support.arrays import Ints
 from ..support.jit import kernel
 from ..support.memory import TooLargeError
-from .chunks import Chunks, fold_blocks
+from .chunks import OR_IN_MEMORY, Chunks, fold_blocks
 
 MAX_LABELS = 100_000
 NEVER = np.iinfo(np.int64).max
@@ -114,7 +115,9 @@ def _checked(column: ValueCounts, name: Any) -> ValueCounts:
         refuse_measurements(pd.Index(column.values, tupleize_cols=False), int(column.n_rows.sum()), name)
         raise TooLargeError(
             f"Column {name!r} has over {MAX_LABELS:,} different values, the limit for a partition in chunks. "
-            "If it holds ids or measurements, leave it out, or pass labels.compute() if that fits in memory."
+            "If it holds ids or measurements, leave it out"
+            + either("", " with --columns or name it with --id-column")
+            + OR_IN_MEMORY
         )
     return column
 

@@ -7,22 +7,11 @@ from importlib import import_module
 
 import click
 
-from .messages import PlainSpokenGroup
-
 # Each name is a module of this package that holds a command of the same name.
-COMMANDS = [
-    "combine",
-    "cluster",
-    "select_k",
-    "communities",
-    "compare",
-    "export",
-    "report",
-]
+COMMANDS = ["combine", "cluster", "select_k", "communities", "compare", "export", "report"]
 
 
 @click.group(
-    cls=PlainSpokenGroup,
     commands=[getattr(import_module(f"{__name__}.{name}"), name) for name in COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

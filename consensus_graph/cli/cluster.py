@@ -8,7 +8,7 @@ import click
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
-from .messages import say
+from .messages import PlainSpoken, say
 from .options import (
     consensus_options,
     ensemble_option,
@@ -21,7 +21,7 @@ from .options import (
 from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @table_output_option
 @ensemble_option
 @standardize_option

@@ -8,13 +8,14 @@ import click
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
+from .messages import PlainSpoken
 from .networks import network_option
 from .options import NAMES_FOLDER, consensus_options, levels_option, output_option
 from .outputs import check_table_name, names_parquet, say_accuracy, write_consensus
 from .streaming import is_streamed, scheduler_option, stream
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @output_option("Write to this .csv, .tsv or .parquet file, or FOLDER/.  [default: standard output]")
 @levels_option
 @consensus_options

@@ -7,7 +7,7 @@ import click
 
 import consensus_graph as cg
 
-from .messages import say
+from .messages import PlainSpoken, say
 from .networks import NetworkInput, network_argument
 from .options import (
     clusters_option,
@@ -23,7 +23,7 @@ from .options import (
 from .outputs import check_outputs, check_table_name, say_accuracy, write_consensus, write_output
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @table_output_option
 @levels_option
 @ensemble_option

@@ -10,7 +10,7 @@ import click
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
-from .messages import say
+from .messages import PlainSpoken, say
 from .networks import network_option
 from .options import jobs_option, parse_clusters, seed_option, table_output_option
 from .outputs import check_table_name, write_output
@@ -33,7 +33,7 @@ def _numbers(text: str) -> list[int]:
     return [k for part in parts for k in part]
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @table_output_option
 @click.option(
     "-k",

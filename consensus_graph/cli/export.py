@@ -11,22 +11,15 @@ from click.core import ParameterSource
 import consensus_graph as cg
 
 from .inputs import Inputs, reading_options
-from .messages import say, with_option_names
+from .messages import PlainSpoken, say
 from .options import consensus_options, output_option
 from .outputs import say_accuracy
 
 _GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
 _GRAPH_ONLY = ("neighbours", "threshold", "positions", "colours")
-_AS_OPTIONS = {
-    "atoms=True": "--atoms",
-    "neighbours=": "--neighbours ",
-    "threshold=": "--threshold ",
-    "cluster_graph": "--graph cluster",
-    "max_edges=": "--max-edges",
-}
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @output_option("The file to write. Its name tells the format.", required=True)
 @click.option(
     "--graph",
@@ -75,10 +68,7 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
 
     ensemble, truth = inputs.read_ensemble()
     result = None if no_consensus else cg.consensus(ensemble, **settings)
-    try:
-        _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
-    except cg.TooLargeError as error:
-        raise cg.TooLargeError(with_option_names(str(error), _AS_OPTIONS)) from None
+    _subject(graph, ensemble, settings["method"]).write(output, result=result, **options)
     subject = graph if graph == "hypergraph" else f"{graph} graph"
     say(f"Wrote the {subject} to {' and '.join(map(str, written))}.")
     if result is not None:

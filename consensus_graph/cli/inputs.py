@@ -15,9 +15,10 @@ import click
 import consensus_graph as cg
 
 from ..support.files import check_writable
-from .messages import say, with_option_names
+from .messages import say
 from .networks import NetworkInput
 from .options import Command, stack
+from .spelling import NAMES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,13 +28,11 @@ if TYPE_CHECKING:
 _HIF_ENDINGS = (".hif", ".hif.json")
 _EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
 
-_AS_OPTIONS = {"use_rep=": "--use-rep", "embedding=": "--embedding"}
-
 _READING_OPTIONS = {
     "columns": click.option(
         "--columns",
         multiple=True,
-        metavar="NAMES",
+        metavar=NAMES,
         help="Use only these columns: names or patterns such as 'leiden_*', with commas between them.",
     ),
     "truth": click.option(
@@ -46,7 +45,7 @@ _READING_OPTIONS = {
     "long": click.option(
         "--long",
         multiple=True,
-        metavar="NAMES",
+        metavar=NAMES,
         help="Each row holds one label. Name the sample, partition and label columns: cell,run,cluster.",
     ),
     "missing": click.option(
@@ -115,10 +114,7 @@ class Inputs:
         if self.example:
             sources = [_example_features() if features else _example_ensemble()]
             options = {"truth": "truth", **options}
-        try:
-            table = read_table(sources, features=features, **beside, **options)
-        except ValueError as error:
-            raise ValueError(with_option_names(str(error), _AS_OPTIONS)) from None
+        table = read_table(sources, features=features, **beside, **options)
         # In Python, columns can still be dropped after reading. Here they are about to be used.
         if "columns" not in options:
             (refuse_classes if features else refuse_other_columns)(table.frame, options)

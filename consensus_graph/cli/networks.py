@@ -5,15 +5,14 @@ from __future__ import annotations
 import functools
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .messages import say, with_option_names
+from .messages import reporting, say
 from .options import Command, Decorator, stack
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "ends": ("The columns of an edge's two nodes.", {"nargs": 2, "metavar": "NAME NAME"}),
     "weight": ("The column or edge attribute of the weights.", {"metavar": "NAME"}),
-    "unweighted": ("Give every edge the weight 1.", {"is_flag": True}),
+    "no_weight": ("Give every edge the weight 1.", {"is_flag": True}),
     "header": ("Whether the first row holds names.", {"default": None}),
     "delimiter": ("The separator, or 'tab' or 'space'.", {"metavar": "CHAR"}),
     "decimal": ("The decimal mark of weights: '.' or ','.", {"metavar": "CHAR"}),
@@ -40,7 +39,6 @@ class NetworkInput:
 
     file: str | None
     options: Any
-    prefix: str
 
     @property
     def sources(self) -> list[str | int]:
@@ -61,7 +59,7 @@ class NetworkInput:
         from ..io.networks.reading import find_network
 
         source = _karate_club() if self.file is None else sys.stdin.buffer if self.file == "-" else self.file
-        with self._in_own_words():
+        with reporting(click.get_current_context(), "network_"):
             found = find_network(source, self.options)
         graph = found.graph
         counts = {
@@ -73,17 +71,6 @@ class NetworkInput:
         say(f"Read {nodes} and {edges} in {parts} from {source_name(source)} ({', '.join(found.layout)}).")
         return graph, None if truth is None else _classes(found, truth)
 
-    @contextmanager
-    def _in_own_words(self) -> Iterator[None]:
-        start = f"--{self.prefix}"
-        flags = {"header=True": "header", "header=False": "no-header", "weight=False": "unweighted"}
-        spellings = flags | {f"{name}=": name for name in _OPTIONS}
-        try:
-            yield
-        except ValueError as error:
-            options = {keyword: start + name for keyword, name in spellings.items()}
-            raise ValueError(with_option_names(str(error), options)) from None
-
 
 def network_argument(command: Command) -> Command:
     """Give a command its FILE, ``--example`` and the reading options, as one argument `network`."""
@@ -94,7 +81,7 @@ def network_argument(command: Command) -> Command:
             raise click.UsageError("Give either FILE or --example, not both.")
         if not (file or example) and (sys.stdin is None or sys.stdin.isatty()):
             raise click.UsageError("Name a file to read, or try --example.")
-        network = NetworkInput(None if example else file or "-", _take_options(arguments, ""), "")
+        network = NetworkInput(None if example else file or "-", _take_options(arguments, ""))
         return command(network=network, **arguments)
 
     return stack(
@@ -112,7 +99,7 @@ def network_option(command: Command) -> Command:
         options = _take_options(arguments, "network-")
         if options and network is None:
             raise click.UsageError("The options for reading a network need --network FILE.")
-        given = None if network is None else NetworkInput(network, options, "network-")
+        given = None if network is None else NetworkInput(network, options)
         return command(network=given, **arguments)
 
     help = "A network of the samples: an edge list, GraphML or GML."
@@ -122,15 +109,17 @@ def network_option(command: Command) -> Command:
 
 def _reading_options(prefix: str) -> Decorator:
     def option(name: str, help: str, settings: dict[str, Any]) -> Decorator:
-        flag = f"--{prefix}{name}" + f"/--{prefix}no-header" * (name == "header")
-        return click.option(flag, f"network_{name}", help=help, **settings)
+        flag = {"header": "--{0}header/--{0}no-header", "no_weight": "--{0}unweighted"}.get(
+            name, "--{0}" + name
+        )
+        return click.option(flag.format(prefix), f"network_{name}", help=help, **settings)
 
     return stack(*(option(name, *details) for name, details in _OPTIONS.items()))
 
 
 def _take_options(arguments: dict[str, Any], prefix: str) -> dict[str, Any]:
     given = {name: arguments.pop(f"network_{name}") for name in _OPTIONS}
-    if given.pop("unweighted"):
+    if given.pop("no_weight"):
         if given["weight"] is not None:
             raise click.UsageError(f"Give either --{prefix}weight or --{prefix}unweighted, not both.")
         given["weight"] = False

@@ -9,12 +9,12 @@ import consensus_graph as cg
 
 from .compare import worthwhile_jobs
 from .inputs import Inputs, reading_options
-from .messages import say
+from .messages import PlainSpoken, say
 from .networks import network_option
 from .options import annotations_option, consensus_options, output_option
 
 
-@click.command()
+@click.command(cls=PlainSpoken)
 @output_option("The .html file to write.", required=True)
 @click.option("--title", default="Consensus report", show_default=True, metavar="TEXT", help="The heading.")
 @click.option("--compare", is_flag=True, help="Also run the graph methods, and show them side by side.")

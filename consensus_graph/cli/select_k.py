@@ -7,8 +7,9 @@ import click
 
 import consensus_graph as cg
 
+from ..support.advice import option
 from .inputs import Inputs, reading_options
-from .messages import say, with_option_names
+from .messages import PlainSpoken, say
 from .options import (
     annotations_option,
     features_option,
@@ -20,13 +21,13 @@ from .options import (
     table_output_option,
 )
 from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
+from .spelling import spelled
 
 _FILE = click.Path(readable=False, path_type=Path)
-_TAKEN_BY = {"distance": ("hierarchical", "pam"), "linkage": ("hierarchical",)}
-_AS_OPTIONS = {"n_null=": "--nulls", "n_null": "--nulls", "metric=": "--distance"}
+_TAKEN_BY = {"metric": ("hierarchical", "pam"), "linkage": ("hierarchical",)}
 
 
-@click.command("select-k")
+@click.command("select-k", cls=PlainSpoken)
 @table_output_option
 @click.option(
     "--table", "table_file", type=_FILE, metavar="FILE", help="Also write the statistics of each k."
@@ -36,6 +37,7 @@ _AS_OPTIONS = {"n_null=": "--nulls", "n_null": "--nulls", "metric=": "--distance
 @click.option(
     "-k",
     "--clusters",
+    "n_clusters",
     type=parse_clusters,
     default="2-8",
     metavar="K",
@@ -51,6 +53,7 @@ _AS_OPTIONS = {"n_null=": "--nulls", "n_null": "--nulls", "metric=": "--distance
 )
 @click.option(
     "--distance",
+    "metric",
     type=click.Choice(["euclidean", "pearson", "spearman", "manhattan", "cosine", "precomputed"]),
     help="Of the bases hierarchical and pam.  [default: euclidean]",
 )
@@ -99,7 +102,7 @@ def select_k(
     table_file: Path | None,
     report: Path | None,
     annotations: tuple[str, ...],
-    clusters: int | range,
+    n_clusters: int | range,
     standardize: bool,
     **settings: Any,
 ) -> None:
@@ -115,17 +118,14 @@ def select_k(
       consensus-graph select-k genes.tsv --transpose --base hierarchical --distance pearson
     """
     parameters = _parameters(settings["base"], {name: settings.pop(name) for name in _TAKEN_BY})
-    if clusters in (1, range(1, 2)):
+    if n_clusters in (1, range(1, 2)):
         raise click.UsageError("-k has no candidate above 1. Pass, say, -k 2-8.")
     if report is None and annotations:
         raise click.UsageError("--annotations are shown in the report. Add --report FILE.")
     _check_files(inputs, output, table_file, report)
     table = inputs.read(features=True, annotations=annotations)
     features = standardized(table.frame) if standardize else table.frame
-    try:
-        selection = cg.select_k(features, clusters, parameters=parameters, **settings)
-    except ValueError as error:
-        raise ValueError(with_option_names(str(error), _AS_OPTIONS)) from None
+    selection = cg.select_k(features, n_clusters, parameters=parameters, **settings)
 
     if table_file is not None:
         write_output(selection.table.round(4), table_file, index="k")
@@ -139,10 +139,9 @@ def select_k(
 def _parameters(base: str, given: dict[str, str | None]) -> dict[str, str]:
     for name, bases in _TAKEN_BY.items():
         if given[name] and base not in bases:
-            raise click.UsageError(
-                f"The base {base} has no --{name}. Add --base {' or --base '.join(bases)}."
-            )
-    return {"metric" if name == "distance" else name: value for name, value in given.items() if value}
+            flag = spelled(option(name), select_k)
+            raise click.UsageError(f"The base {base} has no {flag}. Add --base {' or --base '.join(bases)}.")
+    return {name: value for name, value in given.items() if value}
 
 
 def _check_files(inputs: Inputs, output: Path | None, table_file: Path | None, report: Path | None) -> None:

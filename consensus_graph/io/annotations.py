@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..support.advice import option
 from . import values
 from .cells import Sheet
 from .choosing import ChosenColumns, choose
@@ -31,7 +32,7 @@ def without_bystanders(
     if not (used := [place for place in choice.used if place not in apart]):
         raise ValueError(
             "No column is left beside the annotations and any earlier consensus. "
-            "Give the full names of those to use with columns=."
+            "Give the full names of those to use with " + option("columns") + "."
         )
     return used
 

@@ -4,6 +4,7 @@ from collections import Counter
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ..support.advice import option
 from ..support.checks import as_list
 from .cells import listed
 from .options import ReadOptions
@@ -37,10 +38,18 @@ def choose(names: list[list[str]], prefixes: list[str], options: ReadOptions) ->
                 raise ValueError(f"No column matches {pattern!r}. {known}")
             used, requests = used.union(found), requests | {pattern}
     if not (used := used.difference(truths)):
-        raise ValueError("No column is left beside the ids and the truth. Check delimiter= and id_column=.")
+        raise ValueError(
+            "No column is left beside the ids and the truth. Check "
+            + option("delimiter")
+            + " and "
+            + option("id_column")
+            + "."
+        )
     for (_, name), uses in Counter((at[0], (full or plain)[at]) for at in [*used, *truths]).most_common(1):
         if uses > 1:
             raise ValueError(
-                f"{uses} columns are named {name!r}. Rename them, or pass header=False if it's a label."
+                f"{uses} columns are named {name!r}. Rename them, or pass "
+                + option("header", False)
+                + " if it's a label."
             )
     return ChosenColumns(sorted(used), truths, requests)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from ..support.advice import option
 from ..support.checks import warn
 from .cells import HEAD_ROWS, arrow_stream, is_word
 from .rows import RawRows
@@ -36,17 +37,24 @@ def as_utf8(data: bytes, encoding: str | None, name: str) -> bytes:
     try:
         data = data.decode(encoding).removeprefix("\ufeff").encode() if encoding else data
     except (UnicodeError, LookupError) as error:
-        raise ValueError(f"It cannot be read as text ({error}). Name its encoding with encoding=.") from None
+        raise ValueError(
+            f"It cannot be read as text ({error}). Name its encoding with " + option("encoding") + "."
+        ) from None
     if b"\0" in data:
         raise ValueError(
             "It is neither text nor a known table format. If it is text, name its encoding, as in "
-            "encoding='utf_16_le'."
+            + option("encoding", "utf_16_le")
+            + "."
         )
     if is_assumed and encoding == "cp1252":
         example = next(re.finditer(rb"[\x80-\xff][\w\x80-\xff]*", data))[0].decode()[:20]
         warn(
             f"{name} is not Unicode, so Windows-1252 was assumed, which gives text such as {example!r}. "
-            "If that is wrong, name the right one, as in encoding='cp1251' or encoding='shift_jis'."
+            "If that is wrong, name the right one, as in "
+            + option("encoding", "cp1251")
+            + " or "
+            + option("encoding", "shift_jis")
+            + "."
         )
     return data
 

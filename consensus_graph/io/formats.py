@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..support.advice import message_of
+from ..support.advice import message_of, option
 from ..support.checks import require_module
 from ..support.files import FilePath
 from . import h5ad
@@ -109,7 +109,11 @@ def workbook_rows(data: bytes, name: str | None) -> RawRows:
         raise ValueError("There is no table in it: it is empty.")
     if len(chosen := [sheet for sheet in sheets if name in (None, sheet.name)]) != 1:
         names = [sheet.name for sheet in sheets]
-        raise ValueError(f"Its sheets with cells are {str(names)[1:-1]}. Choose one with sheet={names[0]!r}.")
+        raise ValueError(
+            f"Its sheets with cells are {str(names)[1:-1]}. Choose one with "
+            + option("sheet", names[0])
+            + "."
+        )
     cells = np.frompyfunc(as_text, 1, 1)(np.array(chosen[0].to_python(skip_empty_area=False), object))
     for (top, left), (bottom, right) in chosen[0].merged_cell_ranges or ():
         # A merged value stands in its first cell only. One that is alone in its row is a title.

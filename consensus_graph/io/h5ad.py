@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..support.advice import option
 from ..support.checks import require_module
 from .cells import listed
 from .own_columns import MARK, all_own_columns
@@ -54,7 +55,9 @@ def read_h5ad(stream: IO[bytes], wanted: Sequence[str]) -> H5adContents:
 def missing_entry(argument: str, key: str, names: list[str]) -> ValueError:
     """The error for an entry that is not in `obsm`."""
     if names:
-        return ValueError(f"Its obsm has no {key!r}. Name one of {listed(names, 30)} with {argument}=.")
+        return ValueError(
+            f"Its obsm has no {key!r}. Name one of {listed(names, 30)} with " + option(argument) + "."
+        )
     return ValueError(
         f"Its obsm has no {key!r}, nor any other embedding. With scanpy, normalise the counts, run "
         f"{'sc.pp.pca' if argument == 'use_rep' else 'sc.tl.umap'} and save the file again."

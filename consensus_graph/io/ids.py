@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..screening.contents import FEW_SAMPLES, Content, content
 from ..screening.names import names_sample
+from ..support.advice import option
 from .cells import Column, Sheet, as_label, is_word
 
 # A number as a spreadsheet may show it: $1,200 or 1 200,5 or 12 kg.
@@ -85,20 +86,21 @@ def first_row_number(ids: Iterable[object]) -> int | None:
 def checked_ids(sheet: Sheet, position: int, *, is_guess: bool) -> pd.Index:
     """The ids in a column, unless one is empty or repeated, or the last row is no sample."""
     column, others = sheet.columns[position], sheet.without([position]).columns
-    insist = " Or pass id_column=False if that column holds no ids." * (is_guess and column.is_numeric)
+    can_insist = is_guess and column.is_numeric
+    insist = " Or pass " + option("id_column", False) + " if that column holds no ids." if can_insist else ""
     if column.is_empty.any():
         raise ValueError(
             f"The id in {sheet.place(column.is_empty)} is empty. Fill it in, or delete that {sheet.unit} "
-            f"if it is no sample.{insist}"
+            "if it is no sample." + insist
         )
     codes, ids = column.encoded[0], pd.Index(column.encoded[1].to_pandas(), name="id", copy=False)
     if len(ids) < len(codes):
         again = codes != np.arange(len(codes))
-        long = " If each row holds one label, name its sample, partition and label columns with long=."
+        long = " If each row holds one label, name its sample, partition and label columns with "
         raise ValueError(
             f"The id {ids[codes[again][0]]!r} in {sheet.place(again)} is a duplicate of that in "
             f"{sheet.place(codes == codes[again][0])}. Delete one of them, or give it another id."
-            + (long if column.variety <= 0.5 and len(others) > 1 else insist)
+            + (long + option("long") + "." if column.variety <= 0.5 and len(others) > 1 else insist)
         )
     is_new = (np.count_nonzero(each.coded[0] == each.coded[0][-1]) == 1 for each in others)
     is_total = ids[-1].casefold().rstrip(":") in _TOTALS and any(is_new)

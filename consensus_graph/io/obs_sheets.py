@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..support.advice import option
 from . import h5ad
 from .cells import Sheet, as_text, listed
 from .options import ReadOptions, refuse_unused
@@ -22,16 +23,23 @@ class Embeddings(NamedTuple):
     def refuse_idle(self, features: bool) -> None:
         """Refuse the one that is for the other kind of table."""
         if self.use_rep is not None and not features:
-            raise ValueError("use_rep= names features, so it has no effect on labels. Leave it out.")
+            raise ValueError(
+                option("use_rep") + " names features, so it has no effect on labels. Leave it out."
+            )
         if self.embedding and features:
-            raise ValueError("embedding= is read beside labels. Name the features with use_rep=.")
+            raise ValueError(
+                option("embedding")
+                + " is read beside labels. Name the features with "
+                + option("use_rep")
+                + "."
+            )
 
     def refuse_unused(self, used: set[str]) -> None:
         """Refuse a name if no source has an `obsm`."""
         for name, key in self._asdict().items():
             if isinstance(key, str) and "obsm" not in used:
                 raise ValueError(
-                    f"{name}= is only for .h5ad files, so it would have no effect. Leave it out."
+                    option(name) + " is only for .h5ad files, so it would have no effect. Leave it out."
                 )
 
 
@@ -88,9 +96,9 @@ def _refuse_layouts(options: ReadOptions, alone: bool) -> None:
         "header": options.get("header") is False or (alone and options.get("header")),
     }
     for name in filter(is_given.get, is_given):
-        given = f"{name}=True" if name == "transpose" else f"{name}="
+        given = option(name) if name == "long" else option(name, options.get(name))
         raise ValueError(
-            f"An .h5ad file always has named columns and a row for each cell. Leave out {given}."
+            "An .h5ad file always has named columns and a row for each cell. Leave out " + given + "."
         )
     if alone:
         refuse_unused(options, {"id_column"})
@@ -105,7 +113,8 @@ def _ids(obs: pd.DataFrame, options: ReadOptions) -> tuple[pd.Index | None, str]
     ids, origin = pd.Index(map(as_text, values.tolist()), name="id"), repr(column) if column else "obs_names"
     if ids.has_duplicates:
         raise ValueError(
-            f"Several cells have the id {ids[ids.duplicated()][0]!r} in {origin}. Pass id_column=False to "
-            "number the cells, or call adata.obs_names_make_unique() and save the file again."
+            f"Several cells have the id {ids[ids.duplicated()][0]!r} in {origin}. Pass "
+            + option("id_column", False)
+            + " to number the cells, or call adata.obs_names_make_unique() and save the file again."
         )
     return ids, f"ids from {origin}"

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
+from ..support.advice import option
+
 _FOR_SOME_FORMATS = {
     "sheet": "workbooks",
     "delimiter": "text",
@@ -40,15 +42,27 @@ def check_options(options: ReadOptions, *, features: bool) -> None:
     if options.get("decimal") not in (None, ".", ","):
         raise ValueError(f"The decimal mark must be '.' or ',', not {options['decimal']!r}.")
     if options.get("decimal") and not features:
-        raise ValueError("Labels stay as typed, so decimal= has no effect on them. Leave it out.")
+        raise ValueError(
+            "Labels stay as typed, so " + option("decimal") + " has no effect on them. Leave it out."
+        )
     if long is not None and (isinstance(long, str) or not len(long) == len(set(long)) == 3):
-        raise ValueError(f"long= takes three column names: sample, partition and label. It got {long!r}.")
+        raise ValueError(
+            option("long") + f" takes three column names: sample, partition and label. It got {long!r}."
+        )
     if long is not None and options.get("id_column") is not None:
-        raise ValueError("The first name in long= is that of the ids. Leave out id_column=.")
+        raise ValueError(
+            "The first name in "
+            + option("long")
+            + " is that of the ids. Leave out "
+            + option("id_column")
+            + "."
+        )
 
 
 def refuse_unused(options: Mapping[str, Any], used: set[str]) -> None:
     """Refuse an option that is for other formats than those which were read."""
     for name, formats in _FOR_SOME_FORMATS.items():
         if options.get(name) and name not in used:
-            raise ValueError(f"{name}= is only for {formats}, so it would have no effect. Leave it out.")
+            raise ValueError(
+                option(name) + f" is only for {formats}, so it would have no effect. Leave it out."
+            )

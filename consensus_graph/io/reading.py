@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from ..screening.files import check_labels, leaving_out
+from ..support.advice import message_of
 from ..support.threads import over_blocks, threads
 from . import values
 from .annotations import find_columns, read_annotations, read_coordinates, without_bystanders
@@ -201,9 +202,8 @@ def _to_frame(sheet: Sheet, positions: list[int], options: ReadOptions, features
     names = [sheet.names[at] for at in positions]
     if faults:
         advice = leaving_out(names, [sheet.names[at] for at in faults], sheet.names[min(faults)], options)
-        raise ValueError(
-            f"{faults[min(faults)]} Mend it" + (f", or pass {advice} to leave it out." if advice else ".")
-        )
+        way_out = ", or pass " + advice + " to leave it out." if advice else "."
+        raise ValueError(message_of(faults[min(faults)]) + " Mend it" + way_out)
     return pd.DataFrame(dict(zip(names, chain(*blocks), strict=True)), index=_index(sheet), copy=False)
 
 

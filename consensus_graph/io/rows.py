@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..screening.names import family, names_algorithm
+from ..support.advice import option
 from ..support.arrays import Ints
 from .cells import HEAD_ROWS, Column, Sheet, is_word, shape_of, stacked
 from .formulas import unescaped
@@ -56,7 +57,9 @@ def cut_out_table(rows: RawRows, *, may_have_header: bool, features: bool, unit:
         if at >= start + lacks_corner and _extent(cells) and not len(cells) >= width >= _extent(cells):
             raise ValueError(
                 f"Line {rows.lines[at]} has {len(cells)} cell(s), where most lines have {width}. Mend that "
-                "line (NA stands for a missing value), or name the separator with delimiter=."
+                "line (NA stands for a missing value), or name the separator with "
+                + option("delimiter")
+                + "."
             )
     top = list(map(unescaped, head[start]))
     if may_have_header and len(top) == width == len(rows.columns) - 1 and _names_partition(full, start):

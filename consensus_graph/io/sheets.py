@@ -9,6 +9,7 @@ from ..screening.coded import CodedTable
 from ..screening.contents import FEW_SAMPLES
 from ..screening.files import refuse_other_rows
 from ..screening.layouts import MAX_LONG_COLUMNS
+from ..support.advice import option
 from ..support.arrays import Ints
 from ..support.threads import over_blocks
 from .cells import Column, Sheet, is_word, listed, stacked
@@ -45,7 +46,7 @@ def settled(raw: Sheet, options: ReadOptions, *, features: bool, alone: bool) ->
     if header is None:
         raise ValueError(
             f"{raw.unit.capitalize()} {raw.top_line} ({listed(raw.names, 4)}) could be a header or a sample. "
-            "Say which with header=True or header=False."
+            "Say which with " + option("header", True) + " or " + option("header", False) + "."
         )
     if long := options.get("long"):
         return widened(sheet, long, options.get("truth"))
@@ -101,7 +102,7 @@ def _without_blank_rows(sheet: Sheet) -> tuple[Sheet, Ints]:
 def _has_header(raw: Sheet, options: ReadOptions, features: bool) -> bool | None:
     stated = options.get("header")
     if raw.header and stated is False:
-        raise ValueError("This format always names its columns. Leave out header=False.")
+        raise ValueError("This format always names its columns. Leave out " + option("header", False) + ".")
     if raw.header or (stated is not None and not options.get("transpose")):
         return raw.header or stated
     named = [options.get("id_column"), options.get("truth"), *(options.get("long") or ())]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..screening.contents import doubtful_codes
+from ..support.advice import option
 from ..support.arrays import Floats
 from ..support.checks import as_list
 from .cells import MISSING, MISSING_AMONG_NUMBERS, Column, Sheet, as_label, as_text, is_word
@@ -93,7 +94,11 @@ def _respelled(sheet: Sheet, position: int, decimal: str | None, markers: Marker
         if matching(r"\.").any() or matching(_GROUPED["."])[commas].all():
             raise ValueError(
                 f"The comma of {first(commas)} could mark decimals or thousands. "
-                "Name the decimal mark: decimal=',' or decimal='.' as the case may be."
+                "Name the decimal mark: "
+                + option("decimal", ",")
+                + " or "
+                + option("decimal", ".")
+                + " as the case may be."
             )
         decimal = ","
     if decimal is not None:

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..hypergraph import Hypergraph
 from ..screening.coded import CodedTable
-from ..screening.frames import TRANSPOSED, is_chosen, refuse_table
+from ..screening.frames import AS_HYPERGRAPH, TRANSPOSED, is_chosen, refuse_table
 from ..support.arrays import Ints
 
 __all__ = ["TRANSPOSED", "screen"]
 
 
-def screen(labels: Any, ensemble: Hypergraph) -> None:
+def screen(labels: Any, ensemble: Hypergraph, insist: str = AS_HYPERGRAPH) -> None:
     """Check the ensemble that was built from the user's `labels`.
 
     Only tables are checked: in a dict, a list or a Hypergraph, the user has named each partition as one.
@@ -22,7 +22,11 @@ def screen(labels: Any, ensemble: Hypergraph) -> None:
         return
     weightless = ensemble.partition_names[ensemble.partition_weight == 0]
     refuse_table(
-        _view(ensemble), ensemble.sample_names, is_frame=hasattr(labels, "columns"), weightless=weightless
+        _view(ensemble),
+        ensemble.sample_names,
+        is_frame=hasattr(labels, "columns"),
+        weightless=weightless,
+        insist=insist,
     )
 
 

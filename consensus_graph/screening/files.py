@@ -8,16 +8,18 @@ from typing import Any
 
 import pandas as pd
 
+from ..support.advice import either, option
 from .coded import CodedTable
 from .columns import Verdict, classify_columns
 from .contents import FEW_SAMPLES, Content, content
-from .frames import NETWORK, NETWORK_FILE, TRANSPOSED, mark_as_chosen
+from .frames import NETWORK, TRANSPOSED, mark_as_chosen
 from .layouts import is_adjacency, is_edge_list, is_transposed, long_columns
 from .names import family, names_algorithm, names_classes
 
 Options = Mapping[str, Any]
 
-_INSIST = "Or pass columns='*' if every column is a clustering as it stands."
+_INSIST = "Or pass " + option("columns", "*") + " if every column is a clustering as it stands."
+_COMMUNITIES = "use the command 'communities', or give it to 'compare' or 'report' as --network"
 _MAX_SPELLED_OUT = 8
 
 
@@ -25,12 +27,17 @@ def refuse_other_rows(table: CodedTable, *, features: bool) -> None:
     """Raise if the rows of a file without ids are no samples, but edges or single labels."""
     if is_edge_list(table, features=features):
         can_insist = not features or all(pd.to_numeric(each, "coerce").notna().all() for each in table.values)
-        insist = " Or pass columns='*' if each row is a sample." * can_insist
-        raise ValueError(f"It looks like a network's edge list. {NETWORK_FILE}{insist}")
+        raise ValueError(
+            "It looks like a network's edge list. To find its communities, "
+            + either("read it with read_network, and pass that to ConsensusClustering().fit", _COMMUNITIES)
+            + (". Or pass " + option("columns", "*") + " if each row is a sample." if can_insist else ".")
+        )
     if not features and (long := long_columns(table)):
         raise ValueError(
-            f"It is a long table, with a row for each label. Pass long={long!r} to name its sample, "
-            "partition and label columns. If each row is a sample after all, name the columns to use."
+            "It is a long table, with a row for each label. Pass "
+            + option("long", long)
+            + " to name its sample, partition and label columns. "
+            "If each row is a sample after all, name the columns to use."
         )
 
 
@@ -40,10 +47,11 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
         return mark_as_chosen(frame)
     table = CodedTable.from_frame(frame)
     if is_adjacency(table, frame.index):
-        raise ValueError(f"It looks like the adjacency matrix of a network. {NETWORK} {_INSIST}")
+        way_out = either(NETWORK, f"To find its communities, save it as an edge list, and {_COMMUNITIES}.")
+        raise ValueError("It looks like the adjacency matrix of a network. " + way_out + " " + _INSIST)
     if options.get("long") is None and is_transposed(table, frame.index):
         verb = "Leave out" if options.get("transpose") else "Pass"
-        raise ValueError(f"{TRANSPOSED} {verb} transpose=True to turn it. {_INSIST}")
+        raise ValueError(f"{TRANSPOSED} {verb} " + option("transpose", True) + " to turn it. " + _INSIST)
     measured = {
         name: f"holds {Content.MEASUREMENTS.value}"
         for name, values in zip(frame, table.values, strict=True)
@@ -59,7 +67,7 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
             _refuse(frame, verdict, options)
         raise ValueError(
             f"Column {hidden!r} has a different value for each sample, so it could be ids or a clustering. "
-            f"Pass id_column={hidden!r} if it holds the ids. {_INSIST}"
+            "Pass " + option("id_column", hidden) + " if it holds the ids. " + _INSIST
         )
     return None
 
@@ -74,7 +82,7 @@ def refuse_classes(frame: pd.DataFrame, options: Options) -> None:
     classes = [name for name in frame if names_classes(name) and frame[name].nunique() ** 2 <= len(frame)]
     if classes and (advice := leaving_out([*frame], classes, classes[0], options)):
         raise ValueError(
-            f"Column {classes[0]!r} looks like known classes. Pass {advice} to leave it out. "
+            f"Column {classes[0]!r} looks like known classes. Pass " + advice + " to leave it out. "
             "Any column that you add to that list is used as a feature."
         )
 
@@ -89,21 +97,28 @@ def leaving_out(names: list[str], unwanted: Collection[Any], truth: Hashable | N
         return pattern if is_safe and fnmatchcase(name, pattern) else name
 
     kept = list(dict.fromkeys(map(shortened, kept))) if len(kept) > _MAX_SPELLED_OUT else kept
-    scoring = f", truth={truth!r}" if truth is not None and options.get("truth") is None else ""
-    return f"columns={kept!r}{scoring}" if kept else ""
+    if not kept:
+        return ""
+    if truth is None or options.get("truth") is not None:
+        return option("columns", kept)
+    return option("columns", kept) + either(", ", " ") + option("truth", truth)
 
 
 def _refuse(frame: pd.DataFrame, verdict: Verdict, options: Options) -> None:
-    if verdict.others and not verdict.partitions:
+    if not verdict.others:
+        return
+    if not verdict.partitions:
         raise ValueError(
-            f"{verdict.complaint} If they are features, cluster them with ConsensusClustering. {_INSIST}"
+            f"{verdict.complaint} If they are features, cluster them with "
+            + either("ConsensusClustering. ", "the command 'cluster'. ")
+            + _INSIST
         )
-    if verdict.others:
-        raise ValueError(
-            f"{verdict.complaint} Pass {leaving_out([*frame], verdict.others, verdict.truth, options)} "
-            f"{'instead' if options.get('columns') else 'to use the rest'}. "
-            "Any column that you add to that list is used as it stands."
-        )
+    raise ValueError(
+        f"{verdict.complaint} Pass "
+        + leaving_out([*frame], verdict.others, verdict.truth, options)
+        + (" instead." if options.get("columns") else " to use the rest.")
+        + " Any column that you add to that list is used as it stands."
+    )
 
 
 def _hidden_ids(frame: pd.DataFrame, table: CodedTable) -> str | None:

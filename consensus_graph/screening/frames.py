@@ -5,16 +5,14 @@ from collections.abc import Collection, Hashable
 import pandas as pd
 
 from .coded import CodedTable
-from .columns import classify_columns
+from .columns import Verdict, classify_columns
 from .contents import Content
 from .layouts import is_adjacency, is_edge_list, is_transposed, long_columns
 
 TRANSPOSED = "The table looks transposed: it must have one row per sample and one column per partition."
 NETWORK = "To find its communities, pass it as a networkx or igraph graph to ConsensusClustering().fit."
-NETWORK_FILE = (
-    "To find its communities, read it with read_network, and pass that to ConsensusClustering().fit."
-)
-_INSIST = "If every column is a partition as it stands, pass Hypergraph.from_labels(labels{})."
+# How to pass a table, named in the braces, so that it is not questioned.
+AS_HYPERGRAPH = "Hypergraph.from_labels({})"
 _CHOSEN = "chosen partitions"
 
 
@@ -32,44 +30,42 @@ def is_chosen(labels: object) -> bool:
 
 
 def refuse_table(
-    table: CodedTable, row_names: pd.Index, *, is_frame: bool, weightless: Collection[Hashable] = ()
+    table: CodedTable,
+    row_names: pd.Index,
+    *,
+    is_frame: bool,
+    weightless: Collection[Hashable] = (),
+    insist: str = AS_HYPERGRAPH,
 ) -> None:
     """Raise unless a table is an ensemble. The columns of an array have no names, and may hold anything."""
-    _refuse_layout(table, row_names, is_frame)
-    if is_frame:
-        _refuse_other_columns(table, weightless)
+    fault, labels = _wrong_layout(table, row_names, is_frame), "labels"
+    if is_frame and not fault and set((verdict := classify_columns(table)).others).difference(weightless):
+        fault = f"{verdict.complaint} {_way_out(verdict)}"
+        if any(reason.endswith(Content.MEASUREMENTS.value) for reason in verdict.others.values()):
+            labels = "labels.astype('category')"
+    if fault:
+        raise ValueError(
+            f"{fault} If every column is a partition as it stands, pass {insist.format(labels)}."
+        ) from None
 
 
-def _refuse_layout(table: CodedTable, row_names: pd.Index, is_frame: bool) -> None:
-    """Raise if a table is a network, is long or is transposed."""
+def _wrong_layout(table: CodedTable, row_names: pd.Index, is_frame: bool) -> str | None:
+    """What to say if a table is a network, is long or is transposed."""
     has_ids = row_names.dtype.kind not in "iu" and row_names.is_unique
     if is_adjacency(table, row_names):
-        fault = f"The table looks like the adjacency matrix of a network. {NETWORK}"
-    elif not has_ids and is_edge_list(table):
-        fault = (
+        return f"The table looks like the adjacency matrix of a network. {NETWORK}"
+    if not has_ids and is_edge_list(table):
+        return (
             f"The table looks like the edge list of a network. {NETWORK} read_network reads one from a file."
         )
-    elif is_frame and not has_ids and (long := long_columns(table)):
+    if is_frame and not has_ids and (long := long_columns(table)):
         pivot = "labels.pivot(index={!r}, columns={!r}, values={!r})".format(*long)
-        fault = f"The table is long, with a row for each label. Pass {pivot}."
-    elif is_transposed(table, row_names):
-        fault = f"{TRANSPOSED} Pass labels.T."
-    else:
-        return
-    raise ValueError(f"{fault} {_INSIST.format('')}") from None
+        return f"The table is long, with a row for each label. Pass {pivot}."
+    return f"{TRANSPOSED} Pass labels.T." if is_transposed(table, row_names) else None
 
 
-def _refuse_other_columns(table: CodedTable, weightless: Collection[Hashable]) -> None:
-    """Raise if some of a data frame's columns are no partitions, and yet have a say."""
-    verdict = classify_columns(table)
-    if all(name in weightless for name in verdict.others):
-        return
-    others: list[Hashable] = list(verdict.others)
-    if verdict.partitions:
-        choices = f"labels[{verdict.partitions!r}]", f"labels.drop(columns={others!r})"
-        way_out = f"Pass {min(choices, key=len)}."
-    else:
-        way_out = "If they are like features, cluster them with ConsensusClustering."
-    has_reals = any(reason.endswith(Content.MEASUREMENTS.value) for reason in verdict.others.values())
-    insist = _INSIST.format(".astype('category')" * has_reals)
-    raise ValueError(f"{verdict.complaint} {way_out} {insist}") from None
+def _way_out(verdict: Verdict) -> str:
+    if not verdict.partitions:
+        return "If they are like features, cluster them with ConsensusClustering."
+    choices = f"labels[{verdict.partitions!r}]", f"labels.drop(columns={[*verdict.others]!r})"
+    return f"Pass {min(choices, key=len)}."

@@ -62,7 +62,7 @@ def option(name: str, value: object = ...) -> Advice:
 
 
 def either(in_python: str, in_command: str) -> Advice:
-    """Reads as the first text, except in the command."""
+    """Reads as the first text, except in the command. The second may carry options."""
     return Advice.of([Either(in_python, in_command)])
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ...metrics import adjusted_rand
 from ..cells import Sheet, listed
+from ..formats import naming_source
 from ..ids import checked_ids, id_columns, is_row_number
 from ..options import ReadOptions
 from ..typed import typed_column
@@ -53,10 +54,8 @@ class Stack:
             files[0].index_name or any(rows != range(len(rows or ())) for rows in ranges)
         )
         columns = [RANGE] * bool(is_telling) + [*files[0].types]
-        try:
+        with naming_source(name):
             ids, others = _find_ids(files, columns, options)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
         return cls(name, files, ids, [column for column in columns if column not in others])
 
     @property

@@ -17,6 +17,7 @@ from ...chunked.chunks import Chunks, block_rows
 from ...hypergraph import Hypergraph
 from ...screening.coded import CodedTable
 from ...screening.files import check_labels, refuse_other_columns, refuse_other_rows
+from ...support.advice import option
 from .. import values
 from ..cells import listed
 from ..choosing import choose
@@ -164,7 +165,9 @@ def _as_column(cells: pa.ChunkedArray) -> Any:
         return cells.to_numpy()
     if pa.types.is_nested(cells.type):
         raise ValueError(
-            f"A column holds values of the type {cells.type}. Pick the partitions with columns=."
+            f"A column holds values of the type {cells.type}. Pick the partitions with "
+            + option("columns")
+            + "."
         )
     if pa.types.is_null(cells.type):
         return np.full(len(cells), np.nan)
