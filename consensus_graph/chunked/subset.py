@@ -10,6 +10,7 @@ import numpy as np
 
 from ..hypergraph import Atoms, Hypergraph, Weights
 from ..hypergraph.coercion import as_weights
+from ..support.advice import either, option
 from ..support.arrays import Floats, Ints, frozen, ratio, totals
 from ..support.memory import require_memory
 from .chunks import CHANGED, Chunks, luck
@@ -98,7 +99,12 @@ def draw_subset(
     weightless = None if weight.all() else Vocabulary.of(counts, chunks, np.flatnonzero(weight == 0), missing)
     if not len(vocabulary.size):
         reason = "every label is missing or weightless" if n_samples else "the table has no rows"
-        raise ValueError(f"The ensemble is empty: {reason}. Check the table, missing= and the weights.")
+        raise ValueError(
+            f"The ensemble is empty: {reason}. Check the table"
+            + either(", ", " and ")
+            + option("missing")
+            + either(" and the weights.", ".")
+        )
     weight = weight[weight > 0]
 
     odds = Odds.of(vocabulary, weight, n_samples)

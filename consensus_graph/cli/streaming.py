@@ -16,6 +16,7 @@ import click
 
 import consensus_graph as cg
 
+from ..support.advice import message_of
 from ..support.checks import require_module
 from ..support.memory import require_memory
 from .inputs import Inputs
@@ -53,7 +54,7 @@ def stream(inputs: Inputs, scheduler: str | None, is_folder: bool, levels: int |
     try:
         table = ParquetTable.open(inputs.files, inputs.options, progress=True)  # type: ignore[arg-type]
     except UnalignedError as error:
-        _refuse_without_streaming(inputs, scheduler, is_folder, str(error))
+        _refuse_without_streaming(inputs, scheduler, is_folder, message_of(error))
         return False
     table = replace(table, n_jobs=settings["n_jobs"])
     check_target(inputs.output, table, is_folder=is_folder)
@@ -87,10 +88,10 @@ def _refuse_without_streaming(inputs: Inputs, scheduler: str | None, is_folder: 
         **{f"{name}: Reading a folder": Path(name).is_dir() for name in inputs.files},
     }
     for what in (what for what, applies in reasons.items() if applies):
-        raise ValueError(f"{what} needs streaming. {why_not}")
+        raise ValueError(f"{what} needs streaming. " + why_not)
     files = [file for name in inputs.files if name != "-" and is_parquet(name) for file in files_in(name)]
     n_bytes = _BYTES_PER_LABEL * sum(file.n_rows * len(file.types) for file in files)
-    require_memory(n_bytes, "Reading the table whole", f"Streaming needs little. {why_not}")
+    require_memory(n_bytes, "Reading the table whole", "Streaming needs little. " + why_not)
 
 
 @contextmanager

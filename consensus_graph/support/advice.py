@@ -61,6 +61,11 @@ def option(name: str, value: object = ...) -> Advice:
     return Advice.of([Option(name, value)])
 
 
+def keyword(name: str) -> Advice:
+    """Reads as the bare name of an argument."""
+    return either(name, option(name))
+
+
 def either(in_python: str, in_command: str) -> Advice:
     """Reads as the first text, except in the command. The second may carry options."""
     return Advice.of([Either(in_python, in_command)])

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from .advice import keyword, option
+
 
 class ConsensusWarning(UserWarning):
     """The result is valid, but probably not what was wanted."""
@@ -38,19 +40,19 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
 def check_count(name: str, value: Any, least: int = 1) -> None:
     """Refuse anything but a whole number from `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        raise ValueError(keyword(name) + f" must be a whole number of at least {least}, not {value!r}.")
 
 
 def check_positive(name: str, value: Any) -> None:
     """Refuse anything but a finite number above zero."""
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+        raise ValueError(keyword(name) + f" must be a finite number above 0, not {value!r}.")
 
 
 def check_share(name: str, value: Any) -> None:
     """Refuse anything but a number above zero and at most 1."""
     if not isinstance(value, Real) or not 0 < float(value) <= 1:
-        raise ValueError(f"{name} must be a number above 0 and at most 1, not {value!r}.")
+        raise ValueError(keyword(name) + f" must be a number above 0 and at most 1, not {value!r}.")
 
 
 def check_limit(name: str, value: Any) -> None:
@@ -70,7 +72,7 @@ def as_counts(n_clusters: Any) -> list[int]:
     counts = as_list(n_clusters)
     if not counts:
         raise ValueError(
-            f"n_clusters={n_clusters!r} is empty. Pass a number, or a range such as range(2, 11)."
+            option("n_clusters", n_clusters) + " is empty. Pass a number, or a range such as range(2, 11)."
         )
     for count in counts:
         check_count("n_clusters", count)

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .advice import option
+
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 
@@ -18,7 +20,7 @@ def as_generator(random_state: Seed) -> np.random.Generator:
     if is_seed or random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
     raise ValueError(
-        f"random_state={random_state!r} is no seed. Pass an integer from 0, a Generator or None."
+        option("random_state", random_state) + " is no seed. Pass an integer from 0, a Generator or None."
     )
 
 

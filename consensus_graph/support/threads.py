@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from numbers import Integral
 from typing import TypeVar
 
+from .advice import option
 from .blas import one_blas_thread
 
 T = TypeVar("T")
@@ -22,7 +23,9 @@ _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Let the kernels called inside use `n_jobs` threads, counted as joblib does."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs={n_jobs!r} is no number of workers. Pass 1 or more, or -1 for all cores.")
+        raise ValueError(
+            option("n_jobs", n_jobs) + " is no number of workers. Pass 1 or more, or -1 for all cores."
+        )
     token = _n_jobs.set(n_jobs)
     try:
         with one_blas_thread():

@@ -108,6 +108,6 @@ def test_the_option_for_other_commands():
         return CliRunner().invoke(count, arguments)
 
     Path("n.txt").write_text("a b -1\n")
-    assert "--network-unweighted" in str(invoke("--network n.txt").exception)
+    assert "--network-unweighted" in invoke("--network n.txt").stderr
     assert invoke("--network n.txt --network-unweighted --network-no-header").stdout == "2\n"
     assert (invoke("").stdout, invoke("--network-header").exit_code) == ("\n", 2)
