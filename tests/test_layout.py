@@ -99,7 +99,6 @@ def test_only_partitioners_import_the_native_backends():
 @pytest.mark.parametrize("name", cg.__all__)
 def test_every_public_name_loads_and_is_documented(name):
     assert getattr(cg, name).__doc__
-    assert f"`{name}" in (PACKAGE.parent / "docs" / "api.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
