@@ -7,7 +7,7 @@ from scipy.special import xlogy
 
 from ..hypergraph import Atoms, EnsembleLike, as_hypergraph
 from ..metrics.references import compare_with
-from ..support.arrays import Floats, Ints, ratio
+from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.checks import check_positive
 
 MAX_REFERENCES = 256
@@ -45,7 +45,7 @@ def reliability(ensemble: EnsembleLike, *, theta: float = THETA) -> Floats:
     if not ensemble.partition_weight.all():
         # A weightless partition is scored like any other, though it scores none.
         everything, full = ensemble.all_atoms, ensemble.full_numbering
-        weighted = replace(everything, member_weight=np.bincount(everything.of_partition, full.vote))
+        weighted = replace(everything, member_weight=totals(everything.of_partition, full.vote))
         is_weightless = ensemble.numbering.merged < 0
         index[is_weightless] = full.by_hyperedge(_by_merged(weighted, theta))[is_weightless]
     return index

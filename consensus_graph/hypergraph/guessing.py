@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..screening.coded import CodedTable
 from ..screening.frames import is_chosen, refuse_table
 from .coercion import refuse_network
 from .core import Hypergraph

@@ -89,6 +89,8 @@ class PartitionList(Sequence[Partition]):
         return len(self.names)
 
     @overload
+    def __getitem__(self, key: int) -> Partition: ...
+    @overload
     def __getitem__(self, key: slice) -> list[Partition]: ...  # type: ignore[overload-overlap, unused-ignore]
     @overload
     def __getitem__(self, key: Hashable) -> Partition: ...

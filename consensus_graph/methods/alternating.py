@@ -49,11 +49,17 @@ class AlternatingMethod(Method):
 
     @abstractmethod
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
-        """The model for the given affinities."""
+        """The model for the given affinities.
+
+        :meta private:
+        """
 
     @abstractmethod
     def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
-        """The objective, and the affinities under the given model."""
+        """The objective, and the affinities under the given model.
+
+        :meta private:
+        """
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         atoms = ensemble.atoms
@@ -89,11 +95,17 @@ class KMeansMethod(AlternatingMethod):
 
     @abstractmethod
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        """Minus each atom's distance to each centre, up to a constant for the atom."""
+        """Minus each atom's distance to each centre, up to a constant for the atom.
+
+        :meta private:
+        """
 
     @abstractmethod
     def utility(self, atoms: Atoms, closeness: Floats) -> float:
-        """The objective, given each atom's closeness to its own centre."""
+        """The objective, given each atom's closeness to its own centre.
+
+        :meta private:
+        """
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
         return super().solve(ensemble, n_clusters, rng)._replace(membership=None)

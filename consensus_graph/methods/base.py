@@ -171,10 +171,15 @@ class GraphMethod(Method):
 
     @property
     def backend(self) -> Backend:
+        """The partitioner, with a name or function wrapped.
+
+        :meta private:
+        """
         return as_backend(self.partitioner)
 
     @property
     def needs_k(self) -> bool:
+        """Whether the partitioner must be given the number of clusters."""
         return self.backend.needs_k
 
     def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:

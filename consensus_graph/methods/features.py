@@ -40,6 +40,7 @@ class OnFeatures(Method):
 
     @property
     def needs_k(self) -> bool:
+        """Whether the clusterer takes a number of clusters."""
         return self._k_parameter is not None
 
     @property

@@ -1,4 +1,4 @@
-"""PTA and PTGP, which compare random walks on the strongest links between atoms, the paper's microclusters."""
+"""PTA and PTGP, which compare random walks between atoms, the paper's microclusters."""
 
 from dataclasses import dataclass
 from typing import ClassVar

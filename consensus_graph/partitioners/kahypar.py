@@ -66,6 +66,7 @@ class KaHyPar(EdgeBackend):
 
     @property
     def imbalance_limit(self) -> float:
+        """:meta private:"""
         return self.imbalance
 
     def fits(self, graph: WeightedGraph) -> bool:

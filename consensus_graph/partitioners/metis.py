@@ -62,6 +62,7 @@ class Metis(EdgeBackend):
 
     @property
     def imbalance_limit(self) -> float:
+        """:meta private:"""
         return self.imbalance
 
     def _split(self, graph: WeightedGraph, n_clusters: int, rng: np.random.Generator) -> Ints:

@@ -75,7 +75,7 @@ def test_a_search_improves_on_its_start_within_its_budget(search, measure):
         labels, 3, method=search(measure=measure, init=labels[:, 0], max_sweeps=12), random_state=0
     )
     start = cg.metrics.against(labels[:, 0], labels, result.settings.measure).mean()
-    is_distance = result.settings.measure in ("mirkin", "vi", "variation_of_information")
+    is_distance = measure in ("mirkin", "vi", cg.metrics.variation_of_information)
     assert result.objective == pytest.approx(result.score(result.settings.measure))
     assert result.objective < start if is_distance else result.objective > start
     assert cg.metrics.adjusted_rand(result.labels, truth) > 0.8

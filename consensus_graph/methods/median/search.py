@@ -40,6 +40,7 @@ class MedianMethod(Method):
 
     @property
     def needs_k(self) -> bool:
+        """False, since the measure decides the number of clusters."""
         return False
 
     def evaluate(self, ensemble: Hypergraph, labels: Ints) -> float:
