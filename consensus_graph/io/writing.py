@@ -2,17 +2,20 @@
 
 import gzip
 import os
-from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from ..support.files import FilePath, atomic_write
 from .formulas import escaped
 
-_CELLS_PER_BLOCK = 500_000
+# Semicolons too, since spreadsheets in much of Europe split on them.
+_NEED_QUOTES = b',;"\t\r\n'
 _OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".npy", ".json", ".zip", ".bz2", ".xz"}
 
 
@@ -29,14 +32,19 @@ def write_table(frame: pd.DataFrame, target: FilePath | IO[bytes], *, index: str
     index : str or None
         The heading of the first column, which holds the index. None leaves the index out.
     """
-    if not isinstance(target, str | os.PathLike):
-        target.writelines(_blocks(frame, index, ","))
-        return
-    blocks = _blocks(frame, index, delimiter_for(target))
-    if Path(target).suffix.lower() == ".gz":
-        blocks = (gzip.compress(block, compresslevel=6, mtime=0) for block in blocks)
-    with atomic_write(target) as stream:
-        stream.writelines(blocks)
+    names = [*([] if index is None else [index]), *frame.columns]
+    columns = [*([] if index is None else [frame.index]), *(column for _, column in frame.items())]
+    headings = _escaped(pa.array(map(str, names), pa.large_string()))
+    with ExitStack() as stack:
+        if isinstance(target, str | os.PathLike):
+            delimiter, stream = delimiter_for(target), stack.enter_context(atomic_write(target))
+            if Path(target).suffix.lower() == ".gz":
+                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
+        else:
+            delimiter, stream = ",", target
+        # As a row of its own, since pyarrow would quote every heading.
+        _write_rows([headings.take([at]) for at in range(len(names))], stream, delimiter)
+        _write_rows(list(map(_as_arrow, columns)), stream, delimiter)
 
 
 def delimiter_for(path: FilePath) -> str:
@@ -47,46 +55,37 @@ def delimiter_for(path: FilePath) -> str:
     return "\t" if suffix in {".tsv", ".tab"} else ","
 
 
-def _blocks(frame: pd.DataFrame, index: str | None, delimiter: str) -> Iterator[bytes]:
-    names = [*([] if index is None else [index]), *frame.columns]
-    yield (delimiter.join(_cell(str(name)) for name in names) + "\n").encode()
-    step = max(1, _CELLS_PER_BLOCK // max(1, len(names)))
-    for start in range(0, len(frame), step):
-        block = frame.iloc[start : start + step]
-        columns = [*([] if index is None else [block.index]), *(column for _, column in block.items())]
-        pieces = [delimiter] * (2 * len(names) * len(block))
-        for position, column in enumerate(columns):
-            pieces[2 * position :: 2 * len(names)] = _cells(column)
-        pieces[2 * len(names) - 1 :: 2 * len(names)] = ["\n"] * len(block)
-        yield "".join(pieces).encode()
+def _write_rows(columns: list[pa.Array], stream: IO[bytes], delimiter: str) -> None:
+    """pyarrow quotes either all text or none."""
+    quoting = "needed" if any(map(_needs_quotes, columns)) else "none"
+    options = csv.WriteOptions(
+        include_header=False, batch_size=2**14, delimiter=delimiter, quoting_style=quoting
+    )
+    csv.write_csv(pa.table(columns, [""] * len(columns)), stream, options)
 
 
-def _cells(column: pd.Series | pd.Index) -> list[str]:
-    """Spell a column, doing the work once per distinct value, or not at all for plain names."""
-    if isinstance(column, pd.RangeIndex):
-        return list(map(str, column))
-    if column.dtype.kind == "O":
-        values = column.to_numpy()
-        if pd.api.types.infer_dtype(values, skipna=False) == "string":
-            texts = values.tolist()
-            return texts if _all_plain(texts) else list(map(_cell, texts))
+def _as_arrow(column: pd.Series | pd.Index) -> pa.Array:
+    """Numbers as they are, and all else as the text that `str` gives."""
+    if column.dtype.kind in "iuf":
+        return pa.array(column, from_pandas=True)
+    if pd.api.types.infer_dtype(column) == "string":
+        texts = pa.table([pa.array(column, from_pandas=True)], [""])[0]  # pandas may hold it in chunks
+        return _escaped(texts.cast(pa.large_string()).combine_chunks())
     codes, distinct = pd.factorize(column)
-    texts = list(map(str, distinct.tolist()))
-    if column.dtype.kind not in "biuf":
-        texts = list(map(_cell, texts))
-    return np.array([*texts, ""], dtype=object)[codes].tolist()
+    texts = _escaped(pa.array(map(str, distinct.tolist()), pa.large_string()))
+    return pa.DictionaryArray.from_arrays(codes, texts, mask=codes < 0)
 
 
-def _all_plain(texts: list[str]) -> bool:
-    joined = "\0" + "\0".join(texts)
-    if any(mark in joined for mark in ',;"\t\r\n'):
-        return False
-    return not any(mark in joined and "\0" + mark in joined for mark in "=+-@ '")
+def _escaped(texts: pa.Array) -> pa.Array:
+    """Only text that starts with neither a letter nor a digit can be a formula."""
+    is_suspect = pc.invert(pc.utf8_is_alnum(pc.utf8_slice_codeunits(texts, 0, 1))).fill_null(False)
+    if not is_suspect.true_count:
+        return texts
+    safe = pa.array(map(escaped, texts.filter(is_suspect).to_pylist()), texts.type)
+    return pc.replace_with_mask(texts, is_suspect, safe)
 
 
-def _cell(text: str) -> str:
-    text = escaped(text)
-    # Semicolons are quoted too, since spreadsheets in much of Europe split on them.
-    if any(mark in text for mark in ',;"\t\r\n'):
-        return '"' + text.replace('"', '""') + '"'
-    return text
+def _needs_quotes(column: pa.Array) -> bool:
+    texts = getattr(column, "dictionary", column)
+    characters = bytes(texts.buffers()[2] or b"") if texts.type == pa.large_string() else b""
+    return any(mark in characters for mark in _NEED_QUOTES)

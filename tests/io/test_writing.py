@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from consensus_graph.io import writing
 from consensus_graph.io.writing import write_table
 from consensus_graph.support.files import atomic_write, check_writable
 
@@ -20,8 +19,7 @@ def written(frame, **options):
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.TSV", "t.tsv.gz"])
-def test_pandas_reads_back_the_same_table(tmp_path, name, monkeypatch):
-    monkeypatch.setattr(writing, "_CELLS_PER_BLOCK", 8)
+def test_pandas_reads_back_the_same_table(tmp_path, name):
     frame = pd.DataFrame(
         {"n": [-1, 2, 2], "x": [0.1, np.nan, -1e-30], "text": ["a,b", np.nan, 'é"\t\n']},
         pd.Index(["u", "v", "w"], name="id"),
@@ -75,3 +73,13 @@ def test_links_and_permissions(tmp_path):
     assert (link.is_symlink(), path.read_text(), path.stat().st_mode & 0o777) == (True, "new", 0o600)
     with pytest.raises(ValueError, match="is an input"):
         check_writable(link, [path])
+
+
+def test_text_is_quoted_only_in_a_table_that_needs_it():
+    def text(name):
+        frame = pd.DataFrame({"n": pd.array([1, None]), "b": [True, False], "c": pd.Categorical(["u", None])})
+        write_table(frame.set_axis(["x", name]), stream := io.BytesIO())
+        return stream.getvalue().decode()
+
+    assert text("y") == "id,n,b,c\nx,1,True,u\ny,,False,\n"
+    assert text("y;z") == 'id,n,b,c\n"x",1,"True","u"\n"y;z",,"False",\n'
