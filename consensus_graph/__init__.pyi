@@ -69,6 +69,7 @@ from .partitioners import Partitioner as Partitioner
 from .partitioners import Spectral as Spectral
 from .studies.benchmarking.benchmark import benchmark as benchmark
 from .studies.benchmarking.result import Benchmark as Benchmark
+from .studies.benchmarking.significance import Friedman as Friedman
 from .studies.comparison.compare import compare as compare
 from .studies.comparison.table import Comparison as Comparison
 from .studies.repeats import Stability as Stability

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..generation.bases import Base, as_base
-from ..generation.features import sample_names
-from ..graphs.networks import as_network, is_graph, node_names
-from ..hypergraph import DEFAULT_MISSING, Hypergraph
-from ..metrics import Measure, against, pairwise
-from ..metrics.formulas import as_measure
+from ..generation.bases import Base, BaseLike, as_base
+from ..generation.features import FeaturesLike, sample_names
+from ..graphs.networks import NetworkLike, as_network, is_graph, node_names
+from ..hypergraph import DEFAULT_MISSING, Hypergraph, LabelsLike, Missing
+from ..hypergraph.forms import TableLike
+from ..metrics import against, pairwise
+from ..metrics.formulas import MeasureLike, as_measure
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
 from ..support.lazy import refuse_lazy
@@ -44,13 +45,13 @@ class Stability:
 
 
 def stability(
-    estimator: Any,
-    X: Any,
+    estimator: BaseLike,
+    X: FeaturesLike | NetworkLike | TableLike,
     *,
-    truth: Any = None,
+    truth: LabelsLike | None = None,
     n_repeats: int = 50,
-    measure: str | Measure = "adjusted_rand",
-    missing: Any = DEFAULT_MISSING,
+    measure: MeasureLike = "adjusted_rand",
+    missing: Missing = DEFAULT_MISSING,
     random_state: Seed = None,
     n_jobs: int | None = None,
     progress: bool = True,
@@ -61,19 +62,32 @@ def stability(
     ----------
     estimator : clusterer with `fit_predict`, or function from X to labels
         It is left as it is. Each copy gets a fresh seed in every `random_state`, nested ones included.
-    X : features, a network, or whatever else the estimator takes
+    X : features or a network
+        Or whatever else the estimator takes.
     truth : labels, optional
         Known classes, for the accuracy. A Series is matched to the rows or nodes by name.
-    n_repeats : int
-    measure : name of a measure
+    n_repeats : int, default: 50
+        The number of runs.
+    measure : str or function, default: "adjusted_rand"
         Two partitions are compared on the samples that both label, so noise (-1) is left out.
-    missing : value or list of values
+    missing : value or list of values, optional
         What means "no class" in `truth`.
     random_state : int or Generator, optional
+        Fixes the seeds of all runs.
     n_jobs : int, optional
         Workers, through joblib. It never changes the answer.
-    progress : bool
+    progress : bool, default: True
         Show a bar on standard error once the work has taken two seconds.
+
+    Returns
+    -------
+    Stability
+        The mean agreement between two runs, and with the truth.
+
+    References
+    ----------
+    Kuncheva and Vetrov (2006). Evaluation of stability of k-means cluster ensembles with respect to random
+    initialization. IEEE Transactions on Pattern Analysis and Machine Intelligence 28.
 
     Examples
     --------

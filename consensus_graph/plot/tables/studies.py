@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ... import metrics
-from ...studies.comparison.table import CELL, pair_name, summarise
+from ...studies.comparison.table import SETTING, pair_name, summarise
 from ...studies.repeats import Stability
 from ...studies.selection.monti import ResamplingConsensus
 from ...studies.selection.select_k import KSelection
@@ -101,11 +101,11 @@ def cluster_consensus(selection: KSelection) -> pd.DataFrame:
 
 
 def _stability_of_cells(table: pd.DataFrame) -> pd.DataFrame:
-    cells = summarise(table).reindex(columns=[*CELL, "stability", "ari"])
+    cells = summarise(table).reindex(columns=[*SETTING, "stability", "ari"])
     names = list(map(pair_name, cells["method"], cells["partitioner"]))
     if cells["k"].nunique() > 1:
         names = [f"{name}, k = {k}" for name, k in zip(names, cells["k"], strict=True)]
-    error = table.reindex(columns=[*CELL, "ari"]).groupby(CELL, sort=False, dropna=False)["ari"].sem()
+    error = table.reindex(columns=[*SETTING, "ari"]).groupby(SETTING, sort=False, dropna=False)["ari"].sem()
     columns = {"stability": cells["stability"], "accuracy": cells["ari"], "accuracy_se": error.to_numpy()}
     return pd.DataFrame(columns).reindex(columns=_ESTIMATES).set_axis(names)
 

@@ -73,8 +73,8 @@ def as_pools(datasets: Any, largest_size: int, measures: dict[str, Any]) -> dict
         try:
             pools[str(name)] = _as_pool(dataset[0], dataset[1], largest_size, measures)
         except (ValueError, TypeError) as error:
-            kind = TypeError if isinstance(error, TypeError) else ValueError
-            raise kind(f"In the data set {name!r}: {error}") from error
+            error_type = TypeError if isinstance(error, TypeError) else ValueError
+            raise error_type(f"In the data set {name!r}: {error}") from error
     return pools
 
 

@@ -23,7 +23,7 @@ def escaped(text: object) -> str:
 
 
 def tabular(header: Sequence[str], blocks: Iterable[Iterable[Sequence[str]]], n_labels: int) -> str:
-    """A booktabs table of cells that are LaTeX already, with a rule above each block of rows."""
+    """A booktabs table of entries that are LaTeX already, with a rule above each block of rows."""
     alignment = "l" * n_labels + "r" * (len(header) - n_labels)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _line(header)]
     for block in blocks:
@@ -31,5 +31,5 @@ def tabular(header: Sequence[str], blocks: Iterable[Iterable[Sequence[str]]], n_
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _line(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
+def _line(entries: Sequence[str]) -> str:
+    return " & ".join(entries) + r" \\"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -13,6 +14,7 @@ from ...support.checks import as_list, check_choice, check_count, warn
 from ..comparison.table import pair_name
 from . import significance
 from .latex import escaped, tabular
+from .significance import Friedman
 
 # Whether less is better, for the columns that can be ranked besides the measures.
 _OTHER_SCORES = {"anmi": False, "balance": False, "seconds": True}
@@ -37,6 +39,11 @@ class Benchmark:
         The names of the members of each ``(dataset, size, draw)``.
     random_state : int
         The seed that repeats the study.
+
+    References
+    ----------
+    Demšar (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine
+    Learning Research 7.
     """
 
     runs: pd.DataFrame
@@ -50,7 +57,18 @@ class Benchmark:
         return self.runs[self.runs["error"] != ""]
 
     def summary(self, measure: str | None = None, *, size: int | None = None) -> pd.DataFrame:
-        """The `mean`, `sd`, `n_draws` and `n_failed` of each size, data set and competitor."""
+        """A measure over the draws, in long form.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+
+        Returns
+        -------
+        DataFrame
+            The `mean`, `sd`, `n_draws` and `n_failed` of each size, data set and competitor.
+        """
         runs, measure = self.runs, self._measure(measure)
         if size is not None:
             if size not in (sizes := runs["size"].unique().tolist()):
@@ -63,12 +81,34 @@ class Benchmark:
         return table
 
     def means(self, measure: str | None = None, *, size: int | None = None) -> pd.DataFrame:
-        """The mean over the draws, with a row per data set and a column per competitor."""
+        """The mean of a measure over the draws.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+
+        Returns
+        -------
+        DataFrame
+            A row per data set and a column per competitor.
+        """
         by_size = self.summary(measure, size=size)["mean"].groupby(["dataset", "competitor"], sort=False)
         return _wide(by_size.mean().where(by_size.count() == by_size.size()))
 
     def merits(self, measure: str | None = None, *, size: int | None = None) -> pd.DataFrame:
-        """What ranks and tests compare: the means, negated if less is better, without rounding noise."""
+        """What ranks and tests compare.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+
+        Returns
+        -------
+        DataFrame
+            The `means`, negated if less is better, without rounding noise.
+        """
         means = self.means(measure, size=size)
         if failed := means.columns[means.isna().any()].tolist():
             warn(
@@ -78,21 +118,53 @@ class Benchmark:
         return (-means if (_OTHER_SCORES | self.is_distance)[self._measure(measure)] else means).round(12)
 
     def ranks(self, measure: str | None = None, *, size: int | None = None) -> pd.Series:
-        """Each competitor's mean rank over the data sets, best first."""
+        """Each competitor's mean rank over the data sets.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+
+        Returns
+        -------
+        Series
+            Best first. Ties share their ranks.
+        """
         ranks = significance.ranks(self.merits(measure, size=size))
         return ranks.mean().sort_values(kind="stable").rename("mean_rank")
 
-    def friedman(self, measure: str | None = None, *, size: int | None = None) -> significance.Friedman:
-        """Friedman's test, over the data sets, of whether any competitors differ: `statistic`, `pvalue`."""
+    def friedman(self, measure: str | None = None, *, size: int | None = None) -> Friedman:
+        """Friedman's test, over the data sets, of whether any of three or more competitors differ.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+
+        Returns
+        -------
+        Friedman
+            The `statistic` and the `pvalue`.
+        """
         return significance.friedman(self.merits(measure, size=size))
 
     def wilcoxon(
         self, measure: str | None = None, *, size: int | None = None, control: str | None = None
     ) -> pd.DataFrame:
-        """Wilcoxon's signed-rank test, over the data sets, of every pair or of a `control` with the rest.
+        """Wilcoxon's signed-rank test, over the data sets, of pairs of competitors.
 
-        A row has the `first` competitor's `wins`, `ties` and `losses` against the `second`, the
-        `statistic`, the two-sided `pvalue`, and that value `corrected` by Holm's method for all rows.
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+        control : str, optional
+            A competitor to test against the rest. By default all pairs are tested.
+
+        Returns
+        -------
+        DataFrame
+            A row has the `first` competitor's `wins`, `ties` and `losses` against the `second`, the
+            `statistic`, the two-sided `pvalue`, and that value `corrected` by Holm's method for all rows.
         """
         merits = self.merits(measure, size=size)
         if control is None:
@@ -101,25 +173,63 @@ class Benchmark:
         return significance.wilcoxon(merits, [(control, other) for other in merits if other != control])
 
     def table(self, measure: str | None = None, *, size: int | None = None, digits: int = 3) -> pd.DataFrame:
-        """Texts of mean ± sd by data set and competitor, above the overall mean and the mean rank."""
+        """The results as a paper prints them.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+        digits : int, default: 3
+            The decimals shown.
+
+        Returns
+        -------
+        DataFrame
+            Texts of mean ± sd by data set and competitor, above the overall mean and the mean rank.
+        """
         blocks = {each: self._block(measure, each, digits)[0] for each in self._sizes(size)}
         return pd.concat(blocks, names=["size"]) if len(blocks) > 1 else next(iter(blocks.values()))
 
     def to_latex(self, measure: str | None = None, *, size: int | None = None, digits: int = 3) -> str:
-        """The `table` as a tabular for the booktabs package, with the best of each row in bold."""
+        """The `table` in LaTeX, with the best of each row in bold.
+
+        Parameters
+        ----------
+        measure, size : optional
+            See `Benchmark`.
+        digits : int, default: 3
+            The decimals shown.
+
+        Returns
+        -------
+        str
+            A tabular for the booktabs package.
+        """
         sizes, blocks = self._sizes(size), []
         for each in sizes:
             texts, is_best = self._block(measure, each, digits)
-            cells = texts.map(escaped).to_numpy(dtype=object)
-            cells[is_best] = [rf"\textbf{{{cell}}}" for cell in cells[is_best]]
+            entries = texts.map(escaped).to_numpy(dtype=object)
+            entries[is_best] = [rf"\textbf{{{text}}}" for text in entries[is_best]]
             lead = [str(each)] if len(sizes) > 1 else []
-            rows = [[*lead, escaped(name), *row] for name, row in zip(texts.index, cells, strict=True)]
+            rows = [[*lead, escaped(name), *row] for name, row in zip(texts.index, entries, strict=True)]
             blocks += [rows[: -len(_FOOTER)], rows[-len(_FOOTER) :]]
         labels = ["Members", "Data set"] if len(sizes) > 1 else ["Data set"]
         return tabular([*labels, *map(escaped, texts.columns)], blocks, len(labels))
 
-    def without(self, *, datasets: Any = (), competitors: Any = ()) -> Benchmark:
-        """The same study without some data sets or competitors, by name."""
+    def without(
+        self, *, datasets: Hashable | Iterable[Hashable] = (), competitors: str | Iterable[str] = ()
+    ) -> Benchmark:
+        """Leave out some data sets or competitors.
+
+        Parameters
+        ----------
+        datasets, competitors : name or list of names, optional
+
+        Returns
+        -------
+        Benchmark
+            The same study without them.
+        """
         is_kept = np.ones(len(self.runs), dtype=bool)
         for column, names in (self.runs["dataset"], datasets), (_competitors(self.runs), competitors):
             for name in map(str, as_list(names)):
@@ -145,10 +255,10 @@ class Benchmark:
         return self.runs["size"].unique().tolist() if size is None else [size]
 
     def _block(self, measure: str | None, size: int, digits: int) -> tuple[pd.DataFrame, np.ndarray]:
-        """The table of one size, and which of its cells are the best of their row."""
+        """The table of one size, and which of its entries are the best of their row."""
         check_count("digits", digits, 0)
-        cells, merits = self.summary(measure, size=size).droplevel("size"), self.merits(measure, size=size)
-        body = _wide(pd.Series([_text(cell, digits) for cell in cells.itertuples()], cells.index))
+        summary, merits = self.summary(measure, size=size).droplevel("size"), self.merits(measure, size=size)
+        body = _wide(pd.Series([_text(row, digits) for row in summary.itertuples()], summary.index))
         mean, rank = self.means(measure, size=size).mean(skipna=False), significance.ranks(merits).mean()
         footer = [mean.map(lambda value: "n/a" if np.isnan(value) else f"{value:.{digits}f}")]
         footer.append(rank.map("{:.2f}".format))
@@ -166,7 +276,7 @@ def _wide(values: pd.Series) -> pd.DataFrame:
     return values.unstack().reindex(index=values.index.unique(0), columns=values.index.unique(1))
 
 
-def _text(cell: Any, digits: int) -> str:
-    if cell.n_failed:
-        return f"{cell.n_failed} of {cell.n_draws} failed"
-    return f"{cell.mean:.{digits}f}" + (f" ± {cell.sd:.{digits}f}" if cell.n_draws > 1 else "")
+def _text(row: Any, digits: int) -> str:
+    if row.n_failed:
+        return f"{row.n_failed} of {row.n_draws} failed"
+    return f"{row.mean:.{digits}f}" + (f" ± {row.sd:.{digits}f}" if row.n_draws > 1 else "")

@@ -14,7 +14,15 @@ from ...support.arrays import Floats
 
 
 class Friedman(NamedTuple):
-    """Friedman's χ², and the chance of one as large if all competitors were equally good."""
+    """The result of `Benchmark.friedman`.
+
+    Attributes
+    ----------
+    statistic : float
+        Friedman's χ².
+    pvalue : float
+        The chance of one as large if all competitors were equally good.
+    """
 
     statistic: float
     pvalue: float

@@ -1,22 +1,24 @@
 """The measures by which a study scores its runs against the truth."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
-from ...hypergraph import Hypergraph
+from ...hypergraph import Hypergraph, LabelsLike
 from ...metrics import Measure, against
 from ...metrics.ensembles import codes_for
-from ...metrics.formulas import as_measure
-from ...support.advice import either
+from ...metrics.formulas import MeasureLike, as_measure
+from ...support.advice import Option, either, message_of
 from ...support.arrays import Ints
 from ...support.checks import as_list
-from .runs import Outcome
+from .runs import Outcome, reason
 from .table import NOTES, RUN, SCORES
+
+Measures: TypeAlias = MeasureLike | Iterable[MeasureLike | str] | Mapping[Any, MeasureLike | str]
 
 DRAW = ["dataset", "size", "draw"]
 
 
-def named_measures(measures: Any) -> dict[str, Measure]:
+def named_measures(measures: Measures | None) -> dict[str, Measure]:
     """One measure, a list, or a dict by the names of their columns. By default the ARI and the NMI."""
     if isinstance(measures, Mapping):
         pairs = [(str(name), measure) for name, measure in measures.items()]
@@ -38,15 +40,19 @@ def named_measures(measures: Any) -> dict[str, Measure]:
     return named
 
 
-def truth_codes(truth: Any, ensemble: Hypergraph) -> Ints:
+def truth_codes(truth: LabelsLike, ensemble: Hypergraph) -> Ints:
     """Known classes as numbers from 0 in the order of the samples, with -1 for none."""
     try:
         classes = codes_for(truth, ensemble)
     except ValueError as error:
-        # A study has no `missing`, so advice to pass it cannot be followed.
-        cause, advice, _ = str(error).partition("Pass missing=")
-        way_out = "Number the classes from 0, with -1 or NaN where unknown." if advice else ""
-        raise ValueError(f"truth cannot be used. {cause}{way_out}") from None
+        cause: str = message_of(error)
+        if any(isinstance(part, Option) and part.name == "missing" for part in message_of(error).parts):
+            # A study has no such option.
+            cause = (
+                "One of its values could be a class or mean 'unknown'. "
+                "Number the classes from 0, with -1 or NaN where unknown."
+            )
+        raise ValueError("truth cannot be used. " + cause) from None
     if classes.max() < 0:
         raise ValueError("truth labels none of the samples. Check its names, or leave it out.")
     return classes
@@ -59,7 +65,7 @@ def scored(outcome: Outcome, classes: Ints | None, measures: dict[str, Measure])
     try:
         return outcome.row | _accuracy(outcome.labels, classes, measures)
     except Exception as error:
-        return {"error": f"A measure failed. {type(error).__name__}: {error}"}
+        return {"error": f"A measure failed. {reason(error)}"}
 
 
 def check_measures(measures: dict[str, Measure], ensemble: Hypergraph, classes: Ints) -> None:

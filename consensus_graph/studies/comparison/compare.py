@@ -1,6 +1,6 @@
 """`compare`: run a grid of methods, partitioners, numbers of clusters and seeds on one ensemble."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 from numbers import Integral
@@ -12,33 +12,33 @@ import pandas as pd
 from ... import metrics
 from ...generation import generate_ensemble
 from ...graphs import WeightedGraph
-from ...graphs.networks import as_network, is_graph, without_loops
-from ...hypergraph import Hypergraph, as_hypergraph
+from ...graphs.networks import NetworkLike, as_network, is_graph, without_loops
+from ...hypergraph import EnsembleLike, Hypergraph, LabelsLike, as_hypergraph
 from ...methods import consensus
 from ...methods.auto import Auto
 from ...methods.dispatch import with_network
 from ...methods.screening import screen
 from ...support.advice import option
-from ...support.arrays import Floats
+from ...support.arrays import Floats, Ints
 from ...support.checks import as_counts, check_count
 from ...support.seeds import Seed, as_generator, draw_seed
 from ...support.threads import threads
-from .accuracy import check_measures, named_measures, scored, truth_codes
+from .accuracy import Measures, check_measures, named_measures, scored, truth_codes
 from .execution import check_isolation, outcomes
-from .grid import Entry, grid
+from .grid import Entry, Methods, Partitioners, grid
 from .runs import Run, perform, with_graph
-from .table import CELL, RUN, Comparison, run_name, run_scores
+from .table import RUN, SETTING, Comparison, run_name, run_scores
 
 
 def compare(
-    ensemble: Any,
+    ensemble: EnsembleLike | NetworkLike,
     n_clusters: int | Iterable[int] | None = None,
     *,
-    network: Any = None,
-    methods: Any = None,
-    partitioners: Any = None,
-    truth: Any = None,
-    measures: Any = None,
+    network: NetworkLike | None = None,
+    methods: Methods | None = None,
+    partitioners: Partitioners | None = None,
+    truth: LabelsLike | None = None,
+    measures: Measures | None = None,
     n_seeds: int = 3,
     random_state: Seed = None,
     n_jobs: int | None = None,
@@ -55,33 +55,31 @@ def compare(
         Each is run. By default one is chosen, once, for all that cannot find their own.
     network : network, optional
         The samples' network, for the methods that can use one.
-    methods, partitioners : list, or dict by the names to show, optional
-        Names, instances or your own functions, as for `consensus`. By default the default method and
-        the graph methods, with their usual partitioners; with a network, those that use it.
-        A method that takes no partitioner, or was
-        given one, is run as it is.
+    methods : list, or dict by the names to show, optional
+        Names, instances or your own functions, as for `consensus`. By default "auto" and the graph methods
+        without the baselines; with a network, those that use it.
+    partitioners : list, or dict by the names to show, optional
+        By default each method's own. A method that takes none, or was given one, is run as it is.
     truth : labels, optional
         Known classes. A Series is aligned by sample name.
     measures : list, or dict by the names to show, default: "ari" and "nmi"
         What scores a run against the truth: names, or functions ``f(labels, truth)``.
-    n_seeds : int
+    n_seeds : int, default: 3
+        The runs of each method, partitioner and number of clusters.
     random_state : int or Generator, optional
-        An integer S gives the seeds S, S + 1, and so on. `consensus` repeats a run, given its seed and graph.
+        An integer S gives the seeds S, S + 1, and so on.
     n_jobs : int, optional
-        Worker processes; -1 is all cores. Each run has one core.
-    isolate : bool
+        Worker processes, through joblib; -1 is all cores. Each run has one core, and the same labels.
+    isolate : bool, default: True
         Even with one job, run your own code in a worker process, so that a crash ends only its run.
         Turn it off to debug that code, or if it must change this process's variables.
-    progress : bool
+    progress : bool, default: True
         Show a bar on standard error once the work has taken two seconds.
 
     Returns
     -------
     Comparison
-        A data frame with a row per run: `method`, `partitioner`, `k` and `seed`; the `n_clusters` found;
-        `anmi`; `stability`, the mean adjusted Rand index with the other seeds; `balance`, the smallest
-        cluster over the largest; the measures against the truth; `seconds`, with the graph's share;
-        and the texts `coarsening`, `warning` and `error`. A failed run has an error and no scores.
+        A data frame with a row per run, which also holds each run's labels.
 
     Examples
     --------
@@ -98,19 +96,19 @@ def compare(
             "The network is given twice. Pass labels first, or leave out " + option("network") + "."
         )
     has_network = source is not None or network is not None
-    entries, seeds = grid(methods, partitioners, has_network), _seeds(n_seeds, random_state)
+    entries, first = grid(methods, partitioners, has_network), first_seed(random_state)
+    check_count("n_seeds", n_seeds)
+    seeds = range(first, first + n_seeds)
     ks = None if n_clusters is None else as_counts(n_clusters)
     if truth is None and measures is not None:
         raise ValueError("measures score the runs against known classes. Pass truth too, or leave them out.")
-    measures = {} if truth is None else named_measures(measures)
+    named = {} if truth is None else named_measures(measures)
     check_isolation(isolate, n_jobs)
     with threads(n_jobs):
-        ensemble = (
-            _checked(ensemble, network) if source is None else _default_members(source, seeds[0], n_jobs)
-        )
+        ensemble = _checked(ensemble, network) if source is None else _default_members(source, first, n_jobs)
         classes = None if truth is None else truth_codes(truth, ensemble)
         if classes is not None:
-            check_measures(measures, ensemble, classes)
+            check_measures(named, ensemble, classes)
         runs = plan(entries, ensemble, ks, seeds, n_jobs, makes_members=source is not None)
         title = "Comparing" if progress else None
         done = dict(
@@ -118,10 +116,10 @@ def compare(
         )
         labels = [done[key].labels for key in runs]
         table = pd.DataFrame(list(runs), columns=RUN).astype({"k": "Int64"})
-        scores = run_scores([scored(done[key], classes, measures) for key in runs], measures)
-        for rows in table.groupby(CELL, dropna=False).indices.values():
-            if len(finished := [row for row in rows if labels[row] is not None]) > 1:
-                scores.loc[finished, "stability"] = _stability([labels[row] for row in finished])
+        scores = run_scores([scored(done[key], classes, named) for key in runs], named)
+        for rows in table.groupby(SETTING, dropna=False).indices.values():
+            if len(finished := {row: found for row in rows if (found := labels[row]) is not None}) > 1:
+                scores.loc[list(finished), "stability"] = _stability(list(finished.values()))
 
     comparison = Comparison(table.join(scores))
     comparison._run_labels = {run_name(*key): each for key, each in zip(runs, labels, strict=True)}
@@ -129,7 +127,7 @@ def compare(
     return comparison
 
 
-def _checked(labels: Any, network: Any) -> Hypergraph:
+def _checked(labels: Any, network: NetworkLike | None) -> Hypergraph:
     ensemble = as_hypergraph(labels)
     screen(labels, ensemble)
     return with_network(ensemble, labels, network)
@@ -141,18 +139,17 @@ def _default_members(network: WeightedGraph, seed: int, n_jobs: int | None) -> H
     return replace(members, network=without_loops(network))
 
 
-def _seeds(n_seeds: int, random_state: Seed) -> range:
-    check_count("n_seeds", n_seeds)
+def first_seed(random_state: Seed) -> int:
+    """An integer stands for itself, so that a study's table names the seed that the user gave."""
     rng = as_generator(random_state)
-    first = int(random_state) if isinstance(random_state, Integral) else draw_seed(rng)
-    return range(first, first + n_seeds)
+    return int(random_state) if isinstance(random_state, Integral) else draw_seed(rng)
 
 
 def plan(
     entries: list[Entry],
     ensemble: Hypergraph,
     ks: list[int] | None,
-    seeds: range,
+    seeds: Sequence[int],
     n_jobs: int | None,
     *,
     makes_members: bool = False,
@@ -176,7 +173,7 @@ def plan(
     return runs
 
 
-def _stability(runs: list[Any]) -> Floats:
-    """How each run of one cell agrees with the others."""
+def _stability(runs: list[Ints]) -> Floats:
+    """How each run agrees with those of the other seeds."""
     ari = metrics.pairwise(Hypergraph.from_partitions(runs, missing=-1), "adjusted_rand").to_numpy()
     return ari.mean(axis=1, where=~np.eye(len(runs), dtype=bool))

@@ -1,14 +1,20 @@
 """The methods and partitioners of a comparison, each pair under a name of its own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, fields, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ...methods import GraphMethod, Method
 from ...methods.dispatch import check_network_use
-from ...methods.registry import as_method
-from ...partitioners import as_backend
+from ...methods.registry import MethodLike, as_method
+from ...partitioners import PartitionerLike, as_backend
 from ...support.checks import as_list
+
+# Lists of names are often built at run time, where a type checker sees plain strings.
+Methods: TypeAlias = MethodLike | Iterable[MethodLike | str] | Mapping[Any, MethodLike | str]
+Partitioners: TypeAlias = (
+    PartitionerLike | Iterable[PartitionerLike | str] | Mapping[Any, PartitionerLike | str]
+)
 
 NO_PARTITIONER = "none"
 
@@ -24,7 +30,9 @@ class Entry(NamedTuple):
     variants: dict[str, Method]
 
 
-def grid(methods: Any, partitioners: Any, has_network: bool = False) -> list[Entry]:
+def grid(
+    methods: Methods | None, partitioners: Partitioners | None, has_network: bool = False
+) -> list[Entry]:
     """Pair each graph method with each partitioner, unless it was given one of its own."""
     if methods is None:
         methods = _NETWORK_METHODS if has_network else _LINEAR_METHODS
@@ -32,17 +40,18 @@ def grid(methods: Any, partitioners: Any, has_network: bool = False) -> list[Ent
     if not has_network:
         check_network_use(list(chosen.values()), False)
     backends = {} if partitioners is None else _named(partitioners, as_backend, "partitioners")
-    if backends and not any(map(_is_open, chosen.values())):
+    if backends and not any(map(_takes_partitioner, chosen.values())):
+        # This raises the error that says why the method takes no partitioner.
         as_method(next(iter(chosen.values())), next(iter(backends.values())))
     return [Entry(name, _variants(method, backends)) for name, method in chosen.items()]
 
 
-def _is_open(method: Method) -> bool:
+def _takes_partitioner(method: Method) -> bool:
     return isinstance(method, GraphMethod) and method.partitioner == type(method).partitioner
 
 
 def _variants(method: Method, backends: dict[str, Any]) -> dict[str, Method]:
-    if backends and isinstance(method, GraphMethod) and _is_open(method):
+    if backends and isinstance(method, GraphMethod) and _takes_partitioner(method):
         return {name: replace(method, partitioner=backend) for name, backend in backends.items()}
     return {NO_PARTITIONER if method.backend is None else _title(method.backend): method}
 
@@ -51,8 +60,7 @@ def _named(items: Any, convert: Callable[[Any], Any], argument: str) -> dict[str
     if isinstance(items, Mapping):
         pairs = [(str(name), convert(item)) for name, item in items.items()]
     else:
-        several = as_list(items)
-        pairs = [(_title(item), item) for item in map(convert, several)]
+        pairs = [(_title(item), item) for item in map(convert, as_list(items))]
     if not pairs:
         raise ValueError(f"{argument} is empty. Name at least one, or leave it out.")
     named: dict[str, Any] = {}

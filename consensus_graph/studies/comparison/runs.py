@@ -52,7 +52,7 @@ def with_graph(variants: list[Method], ensemble: Hypergraph) -> tuple[list[Metho
         weighted = with_network(ensemble, ensemble, _network_for(first, ensemble)).without_weightless()
         graph = first.merged_graph(weighted.unmerged() if first.parts_atoms(weighted) else weighted)
     except Exception as error:
-        return variants, 0.0, _reason(error)
+        return variants, 0.0, reason(error)
     seconds = time.perf_counter() - start
     backends = levelled([each.backend for each in variants if each.backend is not None], graph)
     return [_cutting(graph, replace(first, partitioner=backend)) for backend in backends], seconds, ""
@@ -100,7 +100,7 @@ def perform(run: Run, ensemble: Hypergraph) -> Outcome:
             "warning": " ".join(dict.fromkeys(notes)),
         }
     except (Exception, SystemExit) as error:
-        return Outcome({"error": _reason(error)})
+        return Outcome({"error": reason(error)})
     return Outcome(row, frozen(result.labels, np.min_scalar_type(-result.n_clusters)))
 
 
@@ -118,7 +118,8 @@ def _network_for(method: Method, ensemble: Hypergraph) -> Any:
     return ensemble.network if method.takes_network else None
 
 
-def _reason(error: BaseException) -> str:
+def reason(error: BaseException) -> str:
+    """What the column `error` says of an exception."""
     return f"{type(error).__name__}: {error}"
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from ...support.arrays import Ints
 from .grid import NO_PARTITIONER
 
-CELL = ["method", "partitioner", "k"]
-RUN = [*CELL, "seed"]
+SETTING = ["method", "partitioner", "k"]
+RUN = [*SETTING, "seed"]
 SCORES = ["n_clusters", "anmi", "stability", "balance", "seconds"]
 NOTES = ["coarsening", "warning", "error"]
 
@@ -35,18 +35,38 @@ def run_name(method: str, partitioner: str, k: Any, seed: int) -> str:
 
 def summarise(table: pd.DataFrame) -> pd.DataFrame:
     """See `Comparison.summary`. It also takes a table that was saved and read back."""
-    if not {*CELL, "anmi"} <= set(getattr(table, "columns", ())):
+    if not {*SETTING, "anmi"} <= set(getattr(table, "columns", ())):
         raise ValueError("Expected the table that compare returns, with method, partitioner, k and anmi.")
     numbers = table.select_dtypes("number")
     how: dict[str, Any] = {name: "mean" for name in numbers if name not in (*RUN, *NOTES)}
     how |= {name: _distinct_texts for name in NOTES if name in table}
-    return pd.DataFrame(table).groupby(CELL, sort=False, dropna=False).agg(how).reset_index()
+    return pd.DataFrame(table).groupby(SETTING, sort=False, dropna=False).agg(how).reset_index()
 
 
 class Comparison(pd.DataFrame):
     """A data frame with one row per run. Filtered or sorted, it still finds each run's labels.
 
-    The columns are described in `compare`.
+    Attributes
+    ----------
+    method, partitioner, k, seed : column
+        The run. `consensus` with these gives the same labels, within every partitioner's edge budget.
+    n_clusters : column
+        The number of clusters found.
+    anmi : column
+        The average NMI with the members.
+    stability : column
+        The mean adjusted Rand index with the runs of the other seeds.
+    balance : column
+        The size of the smallest cluster over that of the largest.
+    ari, nmi : column
+        Or the measures asked for: the accuracy, if there is a truth. Every sample with a class and a
+        label counts once, whatever its weight.
+    seconds : column
+        The run on one core, plus the building of its graph. Loading and compiling are not counted.
+    coarsening : column
+        How the graph was shrunk for the partitioner, if it was.
+    warning, error : column
+        What the run warned of, or why it failed. A failed run has no scores.
     """
 
     _metadata: ClassVar[list[str]] = ["_run_labels", "_sample_names"]
@@ -58,11 +78,28 @@ class Comparison(pd.DataFrame):
         return Comparison
 
     def summary(self) -> pd.DataFrame:
-        """One row per method, partitioner and k, with the mean over the seeds that succeeded."""
+        """The means over the seeds that succeeded.
+
+        Returns
+        -------
+        DataFrame
+            One row per method, partitioner and k.
+        """
         return summarise(self)
 
     def labels(self, row: Hashable) -> pd.Series:
-        """The labels of the run at this index of the table, by sample name."""
+        """The labels of one run.
+
+        Parameters
+        ----------
+        row : int
+            The run's value in the table's index.
+
+        Returns
+        -------
+        Series
+            By sample name.
+        """
         frame = self.loc[[row]].all_labels()
         if frame.shape[1] != 1:
             raise ValueError(
@@ -71,7 +108,13 @@ class Comparison(pd.DataFrame):
         return frame.iloc[:, 0]
 
     def all_labels(self) -> pd.DataFrame:
-        """A column of labels for each run that succeeded. This is itself an ensemble."""
+        """The labels of all runs that succeeded, which are themselves an ensemble.
+
+        Returns
+        -------
+        DataFrame
+            A row per sample and a column per run.
+        """
         if not hasattr(self, "_run_labels") or not set(RUN) <= set(self.columns):
             raise ValueError(
                 "This table has lost its labels. Ask the table that compare returned, or its rows."

@@ -20,7 +20,7 @@ from .pair_shares import PairShares
 THRESHOLDS = np.arange(101) / 100
 _AMBIGUOUS = 10, 90
 _PARTNERS_PER_CLUSTER = 400
-_CELLS_PER_BLOCK = 2**22
+_ENTRIES_PER_BLOCK = 2**22
 _MOST_ROUNDS = 3
 
 
@@ -59,6 +59,7 @@ class ResamplingConsensus:
     ensemble : Hypergraph
         The resamples' partitions, without labels for the rows that each left out.
     n_clusters : int
+        What each resample was asked for.
     max_pairs : float
         With more pairs than this, the statistics come from a random sample, and have errors.
     seed : int
@@ -76,6 +77,7 @@ class ResamplingConsensus:
 
     @property
     def is_exact(self) -> bool:
+        """Whether the statistics come from all pairs of samples."""
         return _has_few_pairs(self.ensemble.n_samples, self.max_pairs)
 
     @cached_property
@@ -145,7 +147,12 @@ class ResamplingConsensus:
         return pd.Series(means, index=table.columns, name="consensus")
 
     def matrix(self) -> pd.DataFrame:
-        """The n × n consensus matrix. Refused if it would not fit in memory."""
+        """The consensus of every pair of samples. Refused if it would not fit in memory.
+
+        Returns
+        -------
+        DataFrame of shape (n_samples, n_samples)
+        """
         names = self.ensemble.sample_names
         return pd.DataFrame(_whole_matrix(self._shares, len(names)), index=names, columns=names, copy=False)
 
@@ -182,7 +189,7 @@ class ResamplingConsensus:
 
     def _mean_with(self, partners: Ints) -> Floats:
         samples = np.arange(self.ensemble.n_samples)
-        blocks = np.array_split(samples, 1 + len(samples) * len(partners) // _CELLS_PER_BLOCK)
+        blocks = np.array_split(samples, 1 + len(samples) * len(partners) // _ENTRIES_PER_BLOCK)
         sums = np.concatenate([self._shares.between(block, partners).sum(axis=1) for block in blocks])
         is_partner = np.isin(samples, partners)
         return ratio(sums - is_partner, len(partners) - is_partner, np.nan)

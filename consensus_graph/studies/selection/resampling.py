@@ -14,7 +14,7 @@ from ...generation.hierarchical import cut_tree
 from ...generation.members import FittedBase, MemberError
 from ...generation.pairs import steps_of
 from ...generation.plan import Plan
-from ...support.advice import option
+from ...support.advice import Advice, message_of, option
 from ...support.arrays import Floats, ratio
 from ...support.blas import one_blas_thread
 from ...support.checks import as_list
@@ -162,8 +162,8 @@ class Resampling:
                 table, as_generator(seed), n_jobs=self.n_jobs, progress=title, keep_models=keep_models
             )
         except MemberError as error:
-            # There is no `on_error` here, so advice to pass it cannot be followed.
-            raise MemberError(str(error).partition(" Pass on_error=")[0]) from error.__cause__
+            # Its last part is the advice to pass `on_error`, which `select_k` does not have.
+            raise MemberError(Advice.of(message_of(error).parts[:-1])) from error.__cause__
 
 
 def _in_own_span(points: Floats) -> Floats:

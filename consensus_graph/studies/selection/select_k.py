@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...generation.features import Features, check_features, dense, sample_names
+from ...generation.bases import BasesLike
+from ...generation.features import Features, FeaturesLike, check_features, dense, sample_names
 from ...generation.pairs import coordinates
 from ...generation.plan import Plan
 from ...generation.sampling import Sampling
@@ -41,6 +42,7 @@ class KSelection:
         between the k. With a null there are also its mean PAC (`null_pac`), the range of that
         (`null_pac_low`, `null_pac_high`), its log ratio to the data's (`score`), and the `p_value`.
     by_k : dict of ResamplingConsensus
+        The consensus at each candidate.
     """
 
     best_k: int
@@ -92,9 +94,13 @@ class KSelection:
         return {k: each.ensemble for k, each in self.by_k.items()}
 
     def to_frame(self) -> pd.DataFrame:
-        """Each sample's `label` at `best_k`, its `confidence`, and its labels `k_2`, `k_3` and so on.
+        """The answer for each sample.
 
-        The confidence is the item consensus with its own cluster: NaN if it is alone, or `best_k` is 1.
+        Returns
+        -------
+        DataFrame
+            The `label` at `best_k`, the `confidence`, and the labels `k_2`, `k_3` and so on. The confidence
+            is the item consensus with the sample's own cluster: NaN if it is alone, or `best_k` is 1.
         """
         labels = self.best_labels
         confidence = np.full(len(labels), np.nan)
@@ -109,10 +115,10 @@ class KSelection:
 
 
 def select_k(
-    X: Any,
+    X: FeaturesLike,
     n_clusters: int | Iterable[int] = range(2, 9),
     *,
-    base: Any = "kmeans",
+    base: BasesLike = "kmeans",
     parameters: Mapping[str, Any] | None = None,
     n_resamples: int = 100,
     subsample: float = 0.8,
@@ -153,10 +159,22 @@ def select_k(
     max_pairs : float
         With more pairs of samples, that many are drawn at random, and no n × n matrix is formed.
     random_state : int or Generator, optional
+        Fixes the subsamples, their clustering and the test.
     n_jobs : int, optional
         Workers, through joblib. It never changes the answer.
     progress : bool
         Show a bar on standard error once the work has taken two seconds.
+
+    Returns
+    -------
+    KSelection
+        The answer `best_k`, its labels, and the statistics of every candidate.
+
+    References
+    ----------
+    Monti, Tamayo, Mesirov and Golub (2003). Consensus clustering: a resampling-based method for class
+    discovery and visualization of gene expression microarray data. Machine Learning 52. The paper chooses k
+    by the area under the CDF, which `table` also holds.
 
     Examples
     --------
