@@ -19,6 +19,7 @@ ROWS = [
     {"support"},
     {"screening"},
     {"hypergraph"},
+    {"kmeans"},
     {"graphs", "metrics"},
     {"partitioners", "hierarchy", "drawing"},
     {"methods", "chunked"},

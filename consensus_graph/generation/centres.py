@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..kmeans.euclidean import kmeans, spread_centres
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice, check_count
 from ..support.jit import kernel
-from ..support.kmeans import kmeans, spread_centres
 from ..support.seeds import draw_seed
 from .features import Features, dense, merge_equal_rows
 

@@ -9,20 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from ..hypergraph import Incidence, indicator
+from ..hypergraph import Incidence
 from ..hypergraph.kernels import Rows
-from ..support.arrays import Floats, Ints, frozen, ratio, renumber, unit_rows
+from ..kmeans.euclidean import kmeans, spread_centres
+from ..kmeans.nearest import nearest_landmarks
+from ..support.arrays import Floats, Ints, frozen, ratio, unit_rows
 from ..support.blas import one_blas_thread
 from ..support.checks import check_count
-from ..support.kmeans import kmeans, spread_centres
 from ..support.memory import require_dense
 from .features import Features, dense, dense_batches, merge_equal_rows
-from .nearest import nearest_landmarks
 
 _MOST_LANDMARKS = 1000
 _CANDIDATES_PER_LANDMARK = 10
 _TIES_PER_LANDMARK = 50
-_LLOYD_STEPS = 5
+_KMEANS_STEPS = 5
 # No tie is weaker than this share of a sample's strongest, or every outlier would be a cluster.
 _WEAKEST_TIE = 0.01
 _TIE_BREAK = 1e-9
@@ -109,11 +109,11 @@ def _place(candidates: Floats, features: Features, n_landmarks: int, rng: np.ran
     if len(points) < n_landmarks and len(candidates) < features.shape[0]:
         # Where a few rows repeat very often, the draw may have missed the others.
         points, weight = merge_equal_rows(dense(features))
-    landmarks = points[rng.permutation(len(points))[:n_landmarks]]
-    for _ in range(_LLOYD_STEPS if len(points) > n_landmarks else 0):
-        members = indicator(renumber(nearest_landmarks(points, landmarks, 1)[0][:, 0]), weight)
-        landmarks = members @ points / members.sum(axis=1)[:, None]
-    return landmarks
+    start = points[rng.permutation(len(points))[:n_landmarks]]
+    if len(points) <= n_landmarks:
+        return start
+    origin = np.median(start, axis=0)
+    return origin + kmeans(points - origin, weight, start - origin, max_iter=_KMEANS_STEPS).centres
 
 
 def _embed(ties: Incidence, n_vectors: int) -> tuple[Floats, Floats]:

@@ -11,12 +11,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..graphs import ExplicitGraph
+from ..kmeans.nearest import nearest_landmarks
 from ..partitioners import Leiden
 from ..support.arrays import Floats, Ints, frozen, renumber, totals
 from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .features import Features, dense_batches
-from .nearest import nearest_landmarks
 from .subsets import RowSubset, draw_subset, unrounded
 from .valleys import merge_shallow
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kmeans.nearest import nearest_landmarks
 from ..support.arrays import Floats, Ints
 from .features import Features, dense, dense_batches, merge_equal_rows
-from .nearest import nearest_landmarks
 
 SUBSET_ROWS = 16_000
 

@@ -4,15 +4,15 @@ from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ..hypergraph import Incidence
+from ..kmeans.spherical import nearest_centre, refined_centres, spread_rows
 from ..support.arrays import Floats, Ints, ratio, renumber
 from .base import WeightedGraph
 from .factored import IncidenceGraph
 
 _ROWS_PER_GROUP = 24
-_LLOYD_STEPS = 3
+_KMEANS_STEPS = 3
 # Grouping compares every incidence with every group; this many comparisons take about a second.
 _GROUPING_STEPS = 6e9
 
@@ -80,49 +80,11 @@ def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generato
     """
     incidence, mass = graph.incidence, graph.vertex_weight[: graph.n_rows]
     rows, factor = weighted_subset(incidence, mass, _ROWS_PER_GROUP * n_groups, rng)
-    core, scale = incidence.take(rows), graph.scale[rows] * factor
-    centres = _spread_seeds(core, mass[rows] * factor, graph.weight, n_groups, rng)
-    for _ in range(_LLOYD_STEPS):
-        centres = core.count(nearest_centre(core, centres, graph.weight), scale, centres.shape[0])
+    subset = incidence.take(rows)
+    seeds = spread_rows(subset, importance(subset, mass[rows] * factor), graph.weight, n_groups, rng)
+    centres = refined_centres(subset, graph.scale[rows] * factor, graph.weight, seeds, _KMEANS_STEPS)
     groups = nearest_centre(incidence, centres, graph.weight)
-    if len(strays := np.flatnonzero(groups < 0)):
-        pattern = incidence.take(strays).to_sparse().astype(bool)
-        groups[strays] = n_groups + pattern.multiply(graph.volume).tocsr().argmax(axis=1)
+    if len(unlike := np.flatnonzero(groups < 0)):
+        pattern = incidence.take(unlike).to_sparse().astype(bool)
+        groups[unlike] = n_groups + pattern.multiply(graph.volume).tocsr().argmax(axis=1)
     return renumber(groups)
-
-
-def _spread_seeds(
-    incidence: Incidence, mass: Floats, weight: Floats, n_seeds: int, rng: np.random.Generator
-) -> sparse.csr_array:
-    """Rows drawn in rounds, each favouring those that are unlike the seeds so far (as in k-means‖)."""
-    matrix, claim = incidence.to_sparse(), importance(incidence, mass)
-    weight = _scaled(weight)
-    length, likeness = np.sqrt(matrix.power(2) @ weight), np.zeros(len(mass))
-    seeds = np.empty(0, np.int64)
-    for count in np.unique(np.ceil(np.array([0.3, 0.6, 0.8, 1]) * min(n_seeds, len(mass))).astype(int)):
-        if len(seeds):
-            likeness = np.minimum(ratio(incidence.best(directions(matrix[seeds], weight))[1], length), 1)
-        priority = claim * ((1 - likeness) ** 4 + 1e-9) / rng.exponential(size=len(mass))
-        priority[seeds] = -1
-        seeds = np.append(seeds, np.argsort(-priority)[: count - len(seeds)])
-    return matrix[seeds]
-
-
-def nearest_centre(incidence: Incidence, centres: sparse.csr_array, weight: Floats) -> Ints:
-    """The centre at the smallest angle to each row, with clusters weighted; -1 if all are at right angles."""
-    best, score = incidence.best(directions(centres, weight))
-    return np.where(score > 0, best, -1)
-
-
-def _scaled(weight: Floats) -> Floats:
-    """Weights within the range of single precision."""
-    return np.maximum(weight / max(weight.max(), 1e-300), 1e-20)
-
-
-def directions(centres: sparse.csr_array, weight: Floats) -> sparse.csr_array:
-    """The table whose product with a row is that row's length along each centre."""
-    rows = np.repeat(np.arange(centres.shape[0]), np.diff(centres.indptr))
-    table = centres.copy()
-    table.data *= _scaled(weight)[centres.indices]
-    table.data /= np.sqrt(np.bincount(rows, table.data * centres.data))[rows]
-    return table

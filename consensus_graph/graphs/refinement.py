@@ -5,10 +5,10 @@ from functools import singledispatch
 import numpy as np
 
 from ..hypergraph import indicator
+from ..kmeans.spherical import directions
 from ..support.arrays import Floats, Ints, frozen, ratio, renumber, totals
 from ..support.jit import kernel
 from .base import WeightedGraph
-from .coarsening import directions
 from .factored import FactoredGraph
 
 _MAX_PASSES = 15

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..graphs.coarsening import nearest_centre
 from ..hypergraph import Atoms
+from ..kmeans.spherical import nearest_centre
 from ..support.arrays import Ints, renumber, size_ranks, totals
 
 

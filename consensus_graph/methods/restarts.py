@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..graphs.coarsening import nearest_centre, weighted_subset
+from ..graphs.coarsening import weighted_subset
 from ..graphs.factored import atom_graph
 from ..hypergraph import Atoms, Incidence
+from ..kmeans.spherical import nearest_centre, spread_rows
 from ..partitioners import Spectral
 from ..support.arrays import Floats, Ints, ratio
 from ..support.memory import TooLargeError, require_dense
@@ -52,20 +53,9 @@ def require_dense_steps(method: str, incidence: Incidence, n_clusters: int) -> N
 def seeded_labels(
     incidence: Incidence, mass: Floats, weight: Floats, n_clusters: int, rng: np.random.Generator
 ) -> Ints:
-    """Each row's nearest of `n_clusters` seed rows, drawn far apart as in k-means++."""
-    matrix, length = incidence.to_sparse(), incidence.dot(weight)
-    distance, seeds = np.ones(incidence.n_rows), []
-    for _ in range(min(n_clusters, incidence.n_rows)):
-        seed = int(
-            np.argmax(mass * (distance**4 + 1e-12) / rng.exponential(size=len(mass)) * (distance >= 0))
-        )
-        entries = slice(*matrix.indptr[seed : seed + 2])
-        row = np.zeros(incidence.n_columns)
-        row[matrix.indices[entries]] = matrix.data[entries]
-        distance = np.minimum(distance, np.abs(1 - ratio(incidence.dot(row * weight), length)))
-        distance[seed] = -1
-        seeds.append(seed)
-    labels = np.maximum(nearest_centre(incidence, matrix[seeds], weight), 0)
+    """Each row's nearest of `n_clusters` seed rows that lie far apart."""
+    seeds = spread_rows(incidence, mass, weight, n_clusters, rng)
+    labels = np.maximum(nearest_centre(incidence, incidence.take(seeds).to_sparse(), weight), 0)
     labels[seeds] = np.arange(len(seeds))
     return labels
 

@@ -10,9 +10,9 @@ import numpy as np
 from ..graphs import FactoredGraph, WeightedGraph
 from ..graphs.coarsening import weighted_subset
 from ..graphs.spectrum import cluster_embedding, vertex_embedding
+from ..kmeans.euclidean import KMeansFit, kmeans, spread_centres
 from ..support.arrays import Floats, Ints, ratio, totals, unit_rows
 from ..support.checks import check_count
-from ..support.kmeans import KMeansFit, kmeans, spread_centres
 from .base import Backend
 
 _ROUNDED_ROWS = 8000

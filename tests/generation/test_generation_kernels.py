@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info
 
 from consensus_graph.generation.centres import fit_kmeans
-from consensus_graph.generation.nearest import nearest_landmarks
+from consensus_graph.kmeans.nearest import nearest_landmarks
 from consensus_graph.support.blas import one_blas_thread
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 
 from consensus_graph.hypergraph import Incidence, incidence
+from consensus_graph.kmeans.euclidean import kmeans, spread_centres
 from consensus_graph.support import threads
-from consensus_graph.support.kmeans import kmeans, spread_centres
 
 
 @pytest.fixture(params=["ones", "values"])

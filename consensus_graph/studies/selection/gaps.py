@@ -5,9 +5,9 @@ Outliers, skew and heavy tails make the clusters of k-means tight and steady, bu
 
 import numpy as np
 
+from ...kmeans.euclidean import kmeans, spread_centres
 from ...support.arrays import Floats, Ints, frozen, ratio
 from ...support.jit import kernel
-from ...support.kmeans import kmeans, spread_centres
 
 # The ranks of the neighbours that set the two widths of the ties: for small clusters, and for wide gaps.
 _WIDTHS = np.array([5, 15])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints, frozen
-from .jit import kernel
-from .lanes import DOUBLES, add, load, peak, times
+from ..support.arrays import Floats, Ints, frozen
+from ..support.jit import kernel
+from ..support.lanes import DOUBLES, add, load, peak, times
 
 
 class KMeansFit(NamedTuple):
