@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..hypergraph import Atoms, Hypergraph
-from ..hypergraph.incidence import compressed
+from ..hypergraph import Atoms, Hypergraph, row_links
+from ..hypergraph.matrices import compressed
 from ..support.arrays import Floats, ratio
 from .base import WeightedGraph
 from .dense import affinity_graph, require_affinity, require_square, require_steps, similarity_graph
@@ -30,7 +30,9 @@ def propagated_coassociation_graph(ensemble: Hypergraph, n_steps: int) -> Explic
     votes = atoms.incidence.dot(atoms.incidence.dot(table).T)
     # Most clusters are somewhat alike, so a sum would mainly tell how many labels are missing.
     voters = (
-        atoms.n_members if atoms.is_complete else atoms.member_incidence.outer(atoms.member_weight).toarray()
+        atoms.n_members
+        if atoms.is_complete
+        else row_links(atoms.member_incidence.to_sparse(), atoms.member_weight).toarray()
     )
     return similarity_graph(ensemble, ratio(votes, voters), atoms=True)
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..hypergraph import Atoms, Hypergraph, Incidence
-from ..hypergraph.incidence import compressed
+from ..hypergraph.matrices import compressed
 from ..support.arrays import Floats, Ints, ratio, spread
 from ..support.memory import TooLargeError, require_dense
 from .explicit import ExplicitGraph

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..hypergraph import Atoms, Incidence
+from ..hypergraph import Atoms, Incidence, row_links
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import available_bytes, require_memory
 from .base import SMALLER_GRAPHS, Hyperedges, WeightedGraph, strongest_group
@@ -71,7 +71,19 @@ class FactoredGraph(IncidenceGraph):
         return self._contract(groups, totals(groups, self.vertex_weight))
 
     def count_edges(self, limit: float = math.inf) -> int:
-        return self.incidence.count_linked_pairs(limit)
+        incidence, sizes = self.incidence, self.incidence.column_lengths
+        at_least = (sizes * (sizes - 1) / 2).sum() / max(1, incidence.row_lengths.max())
+        if at_least > limit:
+            return int(np.ceil(at_least))
+        pattern, n_ends = incidence.to_sparse().astype(bool), 0
+        by_hyperedge, most_ends = pattern.T.tocsr(), np.minimum(pattern @ sizes, self.n_rows)
+        for band in np.split(
+            np.arange(self.n_rows), np.flatnonzero(np.diff(most_ends.cumsum() // 2**22)) + 1
+        ):
+            n_ends += (pattern[band] @ by_hyperedge).nnz - np.count_nonzero(incidence.row_lengths[band])
+            if n_ends > 2 * limit:
+                break
+        return (n_ends + 1) // 2
 
     def to_sparse(self) -> sparse.csr_array:
         if self.n_rows > 2**11 and self.n_rows**2 / 2 > (room := available_bytes() / _BYTES_PER_EDGE):
@@ -79,7 +91,7 @@ class FactoredGraph(IncidenceGraph):
             require_memory(
                 n_edges * _BYTES_PER_EDGE, f"A graph of at least {n_edges:,} edges", SMALLER_GRAPHS
             )
-        matrix = self.incidence.outer(self.weight)
+        matrix = row_links(self.incidence.to_sparse(), self.weight)
         rows = np.repeat(np.arange(self.n_rows, dtype=np.int32), np.diff(matrix.indptr))
         if (self.scale != 1).any():
             matrix.data *= self.scale[rows] * self.scale[matrix.indices]

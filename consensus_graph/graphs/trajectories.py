@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..hypergraph import Atoms, Incidence
-from ..hypergraph.incidence import compressed
+from ..hypergraph import Atoms, Incidence, row_links
+from ..hypergraph.matrices import compressed
 from ..support.arrays import Floats, ratio
 from .dense import require_square, require_steps
 
@@ -40,7 +40,7 @@ def atom_trajectories(atoms: Atoms, n_neighbours: int | None, n_steps: int | Non
     """The trajectory similarity of atoms, on the strongest links of their co-association."""
     require_square(atoms.n_atoms, "distinct label rows")
     default = min(max(math.isqrt(atoms.n_atoms) // 2, 1), _MOST_BY_DEFAULT)
-    together = atoms.incidence.outer(atoms.hyperedge_weight / atoms.n_members).toarray()
+    together = row_links(atoms.incidence.to_sparse(), atoms.hyperedge_weight / atoms.n_members).toarray()
     np.fill_diagonal(together, 0)
     rank = min(n_neighbours or default, atoms.n_atoms)
     # The margin keeps ties that rounding has parted.

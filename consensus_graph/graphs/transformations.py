@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..hypergraph import Atoms, Hypergraph, Incidence, as_hypergraph, indicator
+from ..hypergraph import Atoms, Hypergraph, Incidence, as_hypergraph, indicator, row_links
 from ..support.arrays import Floats, Ints, ratio, spread
 from ..support.memory import require_dense, require_memory
 from .agreement import AgreementGraph, edge_agreement, only_edges, with_weights
@@ -225,7 +225,7 @@ def _share_of_shared_votes(rows: _Rows, columns: _Columns) -> sparse.csr_array:
     require_dense(
         n_rows, n_rows, "The per-pair co-association", "Leave per_pair off, or pass fewer samples.", copies=6
     )
-    votes = rows.incidence.outer(columns.weight)
+    votes = row_links(rows.incidence.to_sparse(), columns.weight)
     voters = indicator(columns.voter, np.sqrt(columns.vote)[columns.voter])
     labelled = (rows.incidence.to_sparse() @ voters.T).toarray()
     cells = votes.tocoo()

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from ..graphs.factored import strongest_group
 from ..hypergraph import Atoms, Incidence, indicator
-from ..support.arrays import Floats, Ints, frozen, renumber, totals
+from ..hypergraph.kernels import Rows
+from ..support.arrays import Floats, Ints, renumber, totals
 from ..support.jit import kernel
 from .overlap import Overlap
 
@@ -29,9 +30,8 @@ class Drawn(NamedTuple):
         candidates = np.flatnonzero(alike.sum(axis=1) > 0.5)
         support = (alike > 0) @ atoms.hyperedge_weight
         candidates = candidates[np.argsort(-support[candidates], kind="stable")]
-        group = _claim(
-            candidates, frozen(alike.indptr, np.int64), frozen(alike.indices, np.int64), alike.data
-        )
+        group = np.full(atoms.n_hyperedges, -1)
+        _claim(candidates, Rows.of(alike), group)
         weight = totals(group, atoms.hyperedge_weight)
         return cls(indicator(group, atoms.hyperedge_weight / np.append(weight, 1)[group]), weight)
 
@@ -71,15 +71,16 @@ class Drawn(NamedTuple):
 
 
 @kernel
-def _claim(candidates: Ints, indptr: Ints, clusters: Ints, shares: Floats) -> Ints:
-    """Each cluster's group, or -1. A candidate needs over half of the shares among unclaimed clusters."""
-    group, n_groups = np.full(len(indptr) - 1, -1), 0
-    for candidate in candidates:
-        support = 0.0
-        for at in range(indptr[candidate], indptr[candidate + 1]):
-            support += shares[at] * (group[clusters[at]] < 0)
+def _claim(candidates: Ints, alike: Rows, group: Ints) -> None:
+    """Give hyperedges their `group`. A candidate needs over half of the shares among those that have none."""
+    indptr, hyperedges, shares = alike
+    n_groups = 0
+    for place in range(len(candidates)):
+        entries, support = range(indptr[candidates[place]], indptr[candidates[place] + 1]), 0.0
+        for at in entries:
+            support += shares[at] * (group[hyperedges[at]] < 0)  # type: ignore[index]
         if support > 0.5 + 1e-12:
-            for cluster in clusters[indptr[candidate] : indptr[candidate + 1]]:
-                group[cluster] = n_groups if group[cluster] < 0 else group[cluster]
+            for at in entries:
+                if group[hyperedges[at]] < 0:
+                    group[hyperedges[at]] = n_groups
             n_groups += 1
-    return group

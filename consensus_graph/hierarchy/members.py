@@ -42,7 +42,7 @@ def compare_members(atoms: Atoms, inflation: float, rng: np.random.Generator) ->
     )
     correlation = ratio(both - in_a * in_b, np.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b)))
     candidate, cluster = tallies.alike
-    share = atoms.hyperedge_weight[cluster] / tallies.witnesses[candidate]
+    share = atoms.hyperedge_weight[cluster] / tallies.seen_by[candidate]
     alike = sparse.csr_array((share, (candidate, cluster)), shape=(atoms.n_hyperedges,) * 2)
     reliability = cluster_index(tallies.entropy, tallies.labelled)
     return Likeness(references, correlation, total / inflation, alike, reliability)

@@ -13,11 +13,19 @@ import numpy as np
 from scipy import sparse
 
 from ..graphs.agglomeration import Merges, agglomerate
-from ..hypergraph import Atoms, Incidence
+from ..hypergraph import Atoms, row_links
+from ..hypergraph.kernels import Rows
 from ..support.arrays import Floats, Ints, frozen, totals
 from ..support.jit import kernel
 from .limits import LINKS
 from .overlap import Overlap
+
+# What `_sweep` does: add each child's gain if it is positive, lower the children, or raise the parents.
+_ADD_GAINS, _CAP, _RAISE = range(3)
+_COLUMN = np.dtype([("last_place", np.int64), ("top", np.int64), ("pending", float)])
+_MEETING = np.dtype(
+    [("split", np.int64), ("hyperedge", np.int64), ("under", np.int64), ("left", float), ("right", float)]
+)
 
 
 class Meetings(NamedTuple):
@@ -53,8 +61,12 @@ class Tree:
 
     def meetings(self, table: sparse.csr_array) -> Meetings:
         """Where the parts of each column meet. Meetings are fewer than entries, however deep the tree."""
-        rows = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
-        return Meetings(*_meet(*self._layout, *rows, table.shape[1]))
+        columns, met = np.full(table.shape[1], -1, _COLUMN), np.empty(table.nnz, _MEETING)
+        rows = Rows(
+            frozen(table.indptr, np.uint64), frozen(table.indices, np.uint32), frozen(table.data, float)
+        )
+        count = _meet(*self._layout, rows, columns, met, np.empty(self.n_leaves, np.int64))
+        return Meetings(*(met[name][:count].copy() for name in Meetings._fields))
 
     def by_split_and_member(self, met: Meetings, values: Floats, atoms: Atoms) -> Floats:
         """Add up a value of each meeting into a table of splits by members."""
@@ -67,16 +79,16 @@ class Tree:
 
     def pruned(self, gain: Floats, made: np.ndarray) -> np.ndarray:
         """The splits with the highest total gain, those `made` among them. Each needs its parent."""
-        is_worthwhile = _best_totals(self.children, frozen(np.where(made, np.inf, gain))) > 0
+        is_worthwhile = self._swept(np.where(made, np.inf, gain), _ADD_GAINS) > 0
         return self.capped(is_worthwhile.astype(float)) > 0
 
     def capped(self, by_split: Floats) -> Floats:
         """The values, lowered so that none is above its parent's."""
-        return _cap_downwards(self.children, frozen(by_split, float))
+        return self._swept(by_split, _CAP)
 
     def raised(self, by_split: Floats) -> Floats:
         """The values, raised so that none is below its children's."""
-        return _raise_upwards(self.children, frozen(by_split, float))
+        return self._swept(by_split, _RAISE)
 
     def labels(self, splits: np.ndarray) -> Ints:
         """Each leaf's cluster after the given splits."""
@@ -93,21 +105,28 @@ class Tree:
 
     @cached_property
     def _layout(self) -> tuple[Ints, Ints]:
-        return _lay_out(self.children)
+        """The leaves from left to right, and the split between each and the next."""
+        start = np.zeros(2 * self.n_leaves - 1, np.int64)
+        _lay_out(self.children, self.sums(np.ones(self.n_leaves)), start)
+        return np.argsort(start[: self.n_leaves]), np.argsort(start[self.children[:, 1]])
+
+    def _swept(self, by_split: Floats, rule: int) -> Floats:
+        values = by_split.astype(float)
+        _sweep(self.children - self.n_leaves, values, rule)
+        return values
 
 
 def link(overlap: Overlap, weight: Floats, within: Ints) -> Merges:
     """The merges of average linkage."""
-    incidence, weight = _narrowed(overlap, weight)
-    return agglomerate(incidence.outer(weight), overlap.mass, within=within)
+    return agglomerate(row_links(*_narrowed(overlap, weight)), overlap.mass, within=within)
 
 
-def _narrowed(overlap: Overlap, weight: Floats) -> tuple[Incidence, Floats]:
+def _narrowed(overlap: Overlap, weight: Floats) -> tuple[sparse.csr_array, Floats]:
     """Among very many groups, a wide cluster links only runs of them, so that the links stay linear."""
     table = overlap.table
     width = np.bincount(overlap.hyperedge, minlength=len(weight))
     if min(len(overlap.mass) ** 2, np.square(width).sum()) <= LINKS:
-        return Incidence.from_sparse(table), weight
+        return table, weight
     run = max(LINKS // table.nnz, 2 * int(np.log(len(overlap.mass))))
     wide = np.flatnonzero(width[overlap.hyperedge] > run)
     wide = wide[np.lexsort((-overlap.share[wide].round(1), overlap.hyperedge[wide]))]
@@ -119,7 +138,7 @@ def _narrowed(overlap: Overlap, weight: Floats) -> tuple[Incidence, Floats]:
     columns[wide] = len(weight) + np.cumsum(starts) - 1
     weight = np.append(weight, weight[cluster[starts]])
     narrow = sparse.csr_array((table.data, columns, table.indptr), shape=(len(overlap.mass), len(weight)))
-    return Incidence.from_sparse(narrow), weight
+    return narrow, weight
 
 
 @kernel
@@ -131,89 +150,58 @@ def _add_upwards(children: Ints, by_node: Floats) -> None:
 
 
 @kernel
-def _best_totals(children: Ints, gain: Floats) -> Floats:
-    """For each split, the most that it and those under it can gain."""
-    totals = gain.copy()
-    for split in range(len(children)):
-        for child in children[split]:
-            if child > len(children):
-                totals[split] += max(totals[child - len(children) - 1], 0.0)
-    return totals
+def _sweep(below: Ints, by_split: Floats, rule: int) -> None:
+    """Pass values between splits and their children. `below` has the two splits under each, under 0 for a leaf."""
+    for step in range(len(below)):
+        split = len(below) - 1 - step if rule == _CAP else step
+        for side in range(2):
+            child = below[split, side]
+            if child < 0:
+                continue
+            if rule == _ADD_GAINS:
+                by_split[split] += by_split[child] if by_split[child] > 0 else 0.0
+            elif by_split[child] > by_split[split]:
+                by_split[child] = by_split[split] = by_split[split if rule == _CAP else child]
 
 
 @kernel
-def _cap_downwards(children: Ints, by_split: Floats) -> Floats:
-    capped = by_split.copy()
+def _lay_out(children: Ints, width: Floats, start: Ints) -> None:
+    """Fill in the place of each node's first leaf, given the number of leaves under each node."""
     for split in range(len(children) - 1, -1, -1):
-        for child in children[split]:
-            below = child - len(children) - 1
-            if below >= 0:
-                capped[below] = min(capped[below], capped[split])
-    return capped
+        left, right, first = children[split, 0], children[split, 1], start[len(children) + 1 + split]
+        start[left], start[right] = first, first + width[left]
 
 
 @kernel
-def _raise_upwards(children: Ints, by_split: Floats) -> Floats:
-    raised = by_split.copy()
-    for split in range(len(children)):
-        for child in children[split]:
-            below = child - len(children) - 1
-            if below >= 0:
-                raised[split] = max(raised[split], raised[below])
-    return raised
+def _meet(leaves: Ints, between: Ints, table: Rows, columns: np.ndarray, met: np.ndarray, peaks: Ints) -> int:
+    """Fill `met` in one sweep from left to right, and count it. Two leaves meet at the highest split between them.
 
-
-@kernel
-def _lay_out(children: Ints) -> tuple[Ints, Ints]:
-    """The leaves from left to right, and the split between each and the next."""
-    n_leaves = len(children) + 1
-    width, start = np.ones(2 * n_leaves - 1, np.int64), np.zeros(2 * n_leaves - 1, np.int64)
-    leaves, between = np.empty(n_leaves, np.int64), np.empty(n_leaves - 1, np.int64)
-    for split in range(n_leaves - 1):
-        width[n_leaves + split] = width[children[split, 0]] + width[children[split, 1]]
-    for split in range(n_leaves - 2, -1, -1):
-        left, right = children[split, 0], children[split, 1]
-        start[left], start[right] = start[n_leaves + split], start[n_leaves + split] + width[left]
-        between[start[right] - 1] = split
-    for leaf in range(n_leaves):
-        leaves[start[leaf]] = leaf
-    return leaves, between
-
-
-@kernel
-def _meet(
-    leaves: Ints, between: Ints, indptr: Ints, columns: Ints, values: Floats, n_columns: int
-) -> tuple[Ints, Ints, Floats, Floats]:
-    """One sweep from left to right. Two leaves meet at the highest split between them.
-
-    Each column keeps a stack of the meetings whose right side may still grow.
+    Each column keeps a stack of the meetings whose right side may still grow. `peaks` holds the places
+    of those splits that are higher than every later one.
     """
-    split, column_of = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
-    left, right, under = np.empty(len(values)), np.empty(len(values)), np.empty(len(values), np.int64)
-    last_place, top, pending = np.full(n_columns, -1), np.full(n_columns, -1), np.zeros(n_columns)
-    # The places of those splits that are higher than every later one.
-    peaks, n_peaks, n_meetings = np.empty(len(leaves), np.int64), 0, 0
-    for place, leaf in enumerate(leaves):
-        for at in range(indptr[leaf], indptr[leaf + 1]):
-            column = columns[at]
-            if last_place[column] >= 0:
+    indptr, indices, values = table
+    n_peaks = n_meetings = 0
+    for place in range(len(leaves)):
+        for at in range(indptr[leaves[place]], indptr[leaves[place] + 1]):
+            column = columns[indices[at]]
+            if column.last_place >= 0:
                 low, high = 0, n_peaks - 1
                 while low < high:
-                    middle = (low + high) // 2
-                    low, high = (middle + 1, high) if peaks[middle] < last_place[column] else (low, middle)
-                meeting, total = top[column], pending[column]
-                while meeting >= 0 and split[meeting] < between[peaks[low]]:
-                    right[meeting], total, meeting = total, total + left[meeting], under[meeting]
-                split[n_meetings], column_of[n_meetings] = between[peaks[low]], column
-                left[n_meetings], under[n_meetings] = total, meeting
-                top[column], n_meetings = n_meetings, n_meetings + 1
-            last_place[column], pending[column] = place, values[at]
+                    middle = (low + high) >> 1
+                    low, high = (middle + 1, high) if peaks[middle] < column.last_place else (low, middle)
+                split, under, total = between[peaks[low]], column.top, column.pending
+                while under >= 0 and met[under].split < split:
+                    met[under].right, total, under = total, total + met[under].left, met[under].under
+                new = met[n_meetings]
+                new.split, new.hyperedge, new.left, new.under = split, indices[at], total, under
+                column.top, n_meetings = n_meetings, n_meetings + 1
+            column.last_place, column.pending = place, values[at]  # type: ignore[index]
         if place < len(between):
             while n_peaks and between[peaks[n_peaks - 1]] < between[place]:
                 n_peaks -= 1
             peaks[n_peaks], n_peaks = place, n_peaks + 1
-    for column in range(n_columns):
-        meeting, total = top[column], pending[column]
-        while meeting >= 0:
-            right[meeting], total, meeting = total, total + left[meeting], under[meeting]
-    return split[:n_meetings], column_of[:n_meetings], left[:n_meetings], right[:n_meetings]
+    for position in range(len(columns)):
+        under, total = columns[position].top, columns[position].pending
+        while under >= 0:
+            met[under].right, total, under = total, total + met[under].left, met[under].under
+    return n_meetings

@@ -4,7 +4,8 @@ from .atoms import Atoms
 from .core import EnsembleLike, Hypergraph, as_hypergraph
 from .encoding import DEFAULT_MISSING
 from .forms import LabelsLike, Missing, Weights
-from .incidence import Incidence, indicator
+from .incidence import Incidence
+from .matrices import indicator, row_links
 from .views import Hyperedge, Partition
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "Weights",
     "as_hypergraph",
     "indicator",
+    "row_links",
 ]

@@ -13,7 +13,9 @@ from ..support.arrays import Floats, Ints, frozen, ratio, spread, totals
 from ..support.memory import TooLargeError
 from ..support.threads import over_blocks
 from . import hashing
-from .incidence import DENSE_CELLS, Incidence, compressed, indicator
+from .components import row_components
+from .incidence import Incidence
+from .matrices import DENSE_ENTRIES, compressed, indicator
 
 MAX_OVERLAPS = 200_000_000
 
@@ -185,7 +187,7 @@ class Atoms:
     @cached_property
     def component(self) -> Ints:
         """For each atom, its part of the hypergraph. No chain of clusters connects two components."""
-        return frozen(self.incidence.components())
+        return frozen(row_components(self.incidence))
 
     def labels_of(self, member: int) -> Ints:
         """One member's labels of the atoms, from 0, with -1 for none."""
@@ -233,7 +235,7 @@ class Atoms:
     @property
     def has_small_overlap(self) -> bool:
         """Whether HᵀH is best held as one dense matrix."""
-        return self.n_hyperedges**2 <= min(DENSE_CELLS, 4 * self.incidence.n_pairs + 2**16)
+        return self.n_hyperedges**2 <= min(DENSE_ENTRIES, 4 * self.incidence.n_pairs + 2**16)
 
     def overlaps(self) -> Iterator[tuple[Ints, sparse.csr_array]]:
         """HᵀH, which holds every contingency table, in bands: some members, and their clusters' rows."""
@@ -251,7 +253,7 @@ class Atoms:
             )
         matrix = self.incidence.to_sparse()
         by_cluster = (sparse.diags_array(self.mass) @ matrix).T.tocsr()
-        for batch in np.split(members, np.flatnonzero(np.diff(np.cumsum(sizes) // DENSE_CELLS)) + 1):
+        for batch in np.split(members, np.flatnonzero(np.diff(np.cumsum(sizes) // DENSE_ENTRIES)) + 1):
             yield batch, by_cluster[self.offsets[batch[0]] : self.offsets[batch[-1] + 1]] @ matrix
 
 

@@ -20,7 +20,7 @@ from .atoms import Atoms
 from .coercion import NamedTable, as_names, as_weights, refuse_network, table_from_partitions, table_from_rows
 from .encoding import DEFAULT_MISSING, Encoded
 from .forms import PartitionsLike, TableLike, Weights
-from .incidence import indicator
+from .matrices import indicator
 from .numbering import Numbering
 from .soft import table_from_memberships
 from .views import Hyperedge, NamedSequence, Partition

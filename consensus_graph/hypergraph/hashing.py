@@ -18,7 +18,9 @@ def distinct_rows(codes: Ints) -> tuple[Ints, Ints]:
     hashes = np.empty(n_rows, np.uint64)
     over_blocks(partial(_hash_rows, codes, factors, hashes), n_rows, codes.size)
     slots = np.zeros(1 << (2 * n_rows).bit_length(), np.uint32)
-    of_row, first = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
+    of_row, first = np.zeros(n_rows, np.int64), np.empty(n_rows, np.int64)
+    maybe_blank = np.flatnonzero(hashes == 0)
+    of_row[maybe_blank[(codes[maybe_blank] < 0).all(axis=1)]] = -1
     n_distinct = _look_up_rows(codes, hashes, slots, of_row, first)
     return of_row, first[:n_distinct]
 
@@ -77,16 +79,18 @@ def _hash_rows(codes: Ints, factors: Ints, hashes: Ints, start: int, stop: int) 
 
 @kernel
 def _look_up_rows(codes: Ints, hashes: Ints, slots: Ints, of_row: Ints, first: Ints) -> int:
-    """Open addressing. A slot holds a distinct row's number plus one."""
+    """Open addressing, for the rows that are not marked -1. A slot holds a distinct row's number plus one."""
     mask, n_distinct = np.uint64(len(slots) - 1), 0
     for row in range(len(codes)):
-        if hashes[row] == 0 and _is_blank(codes, row):
-            of_row[row] = -1
+        if of_row[row] < 0:
             continue
         slot = (hashes[row] >> np.uint64(32)) & mask
         while slots[slot]:
             other = first[slots[slot] - 1]
-            if hashes[other] == hashes[row] and _same_row(codes, row, other):
+            is_same = hashes[other] == hashes[row]
+            for column in range(codes.shape[1] if is_same else 0):
+                is_same &= codes[row, column] == codes[other, column]
+            if is_same:
                 break
             slot = (slot + np.uint64(1)) & mask
         else:
@@ -95,22 +99,6 @@ def _look_up_rows(codes: Ints, hashes: Ints, slots: Ints, of_row: Ints, first: I
             slots[slot] = n_distinct
         of_row[row] = slots[slot] - 1
     return n_distinct
-
-
-@kernel
-def _is_blank(codes: Ints, row: int) -> bool:
-    n_labels = 0
-    for column in range(codes.shape[1]):
-        n_labels += codes[row, column] >= 0
-    return n_labels == 0
-
-
-@kernel
-def _same_row(codes: Ints, row: int, other: int) -> bool:
-    is_same = True
-    for column in range(codes.shape[1]):
-        is_same &= codes[row, column] == codes[other, column]
-    return is_same
 
 
 @kernel

@@ -11,7 +11,7 @@ from ..graphs import WeightedGraph, reliability
 from ..graphs.dense import require_square, similarity_graph
 from ..graphs.enhancement import enhance
 from ..graphs.entropy import THETA
-from ..hypergraph import Hypergraph
+from ..hypergraph import Hypergraph, row_links
 from ..partitioners import PartitionerLike
 from ..support.checks import check_count, check_positive, check_share
 from .base import GraphMethod
@@ -58,11 +58,11 @@ class ECCMS(GraphMethod):
         atoms = ensemble.atoms
         require_square(atoms.n_atoms, "distinct label rows", MAX_ATOMS, copies=14)
         vote = atoms.hyperedge_weight / atoms.n_members
-        together = atoms.incidence.outer(vote).toarray()
+        together = row_links(atoms.incidence.to_sparse(), vote).toarray()
         # The margin keeps a share of exactly alpha, whatever the rounding.
         together[together < self.alpha * (1 - 1e-12)] = 0
         trust = ensemble.numbering.by_merged(reliability(ensemble, theta=self.theta))
-        weighted = atoms.incidence.outer(vote * trust).toarray()
+        weighted = row_links(atoms.incidence.to_sparse(), vote * trust).toarray()
         enhanced = enhance(weighted, together, atoms.mass, self.fidelity, self.max_iter, self.tol)
         graph = similarity_graph(ensemble, enhanced.similarity, atoms=True)
         return replace(graph, converged=enhanced.converged)

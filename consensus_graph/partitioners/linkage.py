@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from ..graphs import WeightedGraph
-from ..graphs.agglomeration import LINKAGES, Merges, agglomerate
+from ..graphs.agglomeration import Merges, agglomerate
+from ..graphs.neighbour_chain import LINKAGES
 from ..support.arrays import Floats, Ints, spread
 from ..support.checks import check_choice
 from ..support.seeds import Seed, detached_generator

@@ -1,7 +1,8 @@
 """The one place where numba's options are set."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,8 +13,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, release the GIL, and keep the machine code on disk if possible."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    """Compile on first call, release the GIL, and keep the machine code on disk if possible.
+
+    Each way of making an array is compiled too, so kernels that every call needs leave that to their callers.
+    """
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled.compile = _without_collections()(compiled.compile)
     with suppress(RuntimeError, OSError):  # No folder can be written, or the sources cannot be read.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -22,3 +27,15 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """For a step of a hot loop, where a call would count references to all its arrays."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """The compiler makes millions of objects, among which Python would keep looking for cycles."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -7,9 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import reduce
 from numbers import Integral
 from typing import TypeVar
 
+import numpy as np
+
+from .arrays import Floats
 from .blas import one_blas_thread
 
 T = TypeVar("T")
@@ -61,3 +65,16 @@ def over_blocks(task: Callable[[int, int], T], n_rows: int, steps: float, output
     # A pool per call survives a fork, and Ctrl-C cancels the blocks that have not begun.
     with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(task, bounds, bounds[1:]))
+
+
+def summed_over_blocks(
+    add_up: Callable[[Floats, int, int], None], n_rows: int, steps: float, shape: tuple[int, int]
+) -> Floats:
+    """The sum of what `add_up(table, start, stop)` adds to a table of zeros for each block."""
+
+    def task(start: int, stop: int) -> Floats:
+        table = np.zeros(shape)
+        add_up(table, start, stop)
+        return table
+
+    return reduce(np.add, over_blocks(task, n_rows, steps, shape[0] * shape[1]))

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from consensus_graph.hypergraph import Incidence, incidence
+from consensus_graph.graphs import FactoredGraph
+from consensus_graph.hypergraph import Incidence, best_group, incidence, row_links
+from consensus_graph.hypergraph.components import row_components
 from consensus_graph.kmeans.euclidean import kmeans, spread_centres
 from consensus_graph.support import threads
 
@@ -34,14 +36,16 @@ def test_counts(case, n_groups):
     expected = ((groups == np.arange(n_groups)[:, None]) * mass) @ dense
     np.testing.assert_allclose(matrix.count(groups, mass, n_groups).toarray(), expected)
     np.testing.assert_allclose(matrix.gram(mass), dense.T @ (mass[:, None] * dense))
-    assert matrix.count_linked_pairs(np.inf) == np.count_nonzero(np.triu(dense @ dense.T, 1))
-    assert matrix.count_linked_pairs(100) > 100
+    graph = FactoredGraph(mass, matrix, mass, np.ones(54))
+    assert graph.count_edges() == np.count_nonzero(np.triu(dense @ dense.T, 1))
+    assert graph.count_edges(100) > 100
 
 
 @pytest.mark.parametrize(("n_groups", "density"), [(5, 1), (37, 0.5), (400, 0.01)])
 @pytest.mark.parametrize("dense_cells", [1, 2**24])
 def test_best_and_own(case, n_groups, density, dense_cells, monkeypatch):
-    monkeypatch.setattr(incidence, "DENSE_CELLS", dense_cells)
+    for module in (incidence, best_group):
+        monkeypatch.setattr(module, "DENSE_ENTRIES", dense_cells)
     matrix, dense, rng = case
     table = sparse.csr_array(rng.random((n_groups, 54)) * (rng.random((n_groups, 54)) < density))
     bias, rows = -rng.random(n_groups), np.arange(700)
@@ -59,8 +63,8 @@ def test_best_and_own(case, n_groups, density, dense_cells, monkeypatch):
 def test_components(seed):
     table = np.random.default_rng(seed).integers(60, size=(70, 2)) + np.array([0, 60])
     matrix = Incidence.from_table(table.astype(np.int32), 120)
-    expected = sparse.csgraph.connected_components(matrix.outer(np.ones(120)))[1]
-    found = matrix.components()
+    expected = sparse.csgraph.connected_components(row_links(matrix.to_sparse(), np.ones(120)))[1]
+    found = row_components(matrix)
     np.testing.assert_array_equal(found[:, None] == found, expected[:, None] == expected)
 
 
