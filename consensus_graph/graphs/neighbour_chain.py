@@ -1,4 +1,4 @@
-"""The nearest-neighbour chain: follow each group to its most similar one, and merge those that are mutual."""
+"""The nearest-neighbour chain: follow each group to its most similar one, and merge mutual pairs."""
 
 from typing import NamedTuple
 
