@@ -56,9 +56,8 @@ def agglomerate(
     Groups without an edge between them merge last, always the two lightest, so that no giant forms.
     `within` puts the vertices into parts, which are completed first and have no edges between them.
     """
-    *linked, roots, mass = merge_neighbours(adjacency, mass, linkage, within)
-    merges = Merges(*linked)
-    ends = [np.column_stack([merges.left, merges.right])]
+    left, right, similarity, roots, mass = merge_neighbours(adjacency, mass, linkage, within)
+    ends = [np.column_stack([left, right])]
     for parts in (within, None):
         part = np.zeros(len(roots), np.int64) if parts is None else parts[roots].astype(np.int64)
         if len(roots) > len(np.unique(part)):
@@ -66,7 +65,7 @@ def agglomerate(
             joins, roots = _join_lightest(roots[by_mass], part[by_mass], mass)
             ends.append(joins)
     left, right = np.concatenate(ends).T.copy()
-    return Merges(left, right, np.append(merges.similarity, np.zeros(len(left) - len(merges.left))))
+    return Merges(left, right, np.append(similarity, np.zeros(len(left) - len(similarity))))
 
 
 @kernel

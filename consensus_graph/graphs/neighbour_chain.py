@@ -93,7 +93,7 @@ def _chain(
                     sums[0, other] = before + link if is_average else (link if link > before else before)
             row = groups[row].next_row
 
-        nearest, top, row, at = -1, 0.0, group, starts[group]
+        nearest, top, row, at = np.int64(-1), 0.0, group, starts[group]
         for place in range(n_touched):
             other = touched[place]
             link, n_pairs = sums[0, other], sums[1, other]

@@ -151,7 +151,7 @@ def _add_upwards(children: Ints, by_node: Floats) -> None:
 
 @kernel
 def _sweep(below: Ints, by_split: Floats, rule: int) -> None:
-    """Pass values between splits and their children. `below` has the two splits under each, under 0 for a leaf."""
+    """Pass values between splits and the splits `below` them, where a leaf has a negative number."""
     for step in range(len(below)):
         split = len(below) - 1 - step if rule == _CAP else step
         for side in range(2):
@@ -174,7 +174,7 @@ def _lay_out(children: Ints, width: Floats, start: Ints) -> None:
 
 @kernel
 def _meet(leaves: Ints, between: Ints, table: Rows, columns: np.ndarray, met: np.ndarray, peaks: Ints) -> int:
-    """Fill `met` in one sweep from left to right, and count it. Two leaves meet at the highest split between them.
+    """Fill and count `met` in one sweep. Two leaves meet at the highest split between them.
 
     Each column keeps a stack of the meetings whose right side may still grow. `peaks` holds the places
     of those splits that are higher than every later one.

@@ -11,13 +11,15 @@ from .code_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code on disk if possible.
 
     Each way of making an array is compiled too, so kernels that every call needs leave that to their callers.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
     compiled.compile = _without_collections()(compiled.compile)
     with suppress(RuntimeError, OSError):  # No folder can be written, or the sources cannot be read.
         compiled._cache = KernelCache(function)
