@@ -1,12 +1,13 @@
 """The immutable ensemble: coercion, atoms, weights, names and the counting kernels."""
 
 from .atoms import Atoms
-from .core import EnsembleLike, Hypergraph, as_hypergraph
+from .core import Hypergraph
 from .encoding import DEFAULT_MISSING
 from .forms import LabelsLike, Missing, Weights
+from .guessing import EnsembleLike, as_hypergraph
 from .incidence import Incidence
 from .matrices import indicator, row_links
-from .views import Hyperedge, Partition
+from .views import Hyperedge, Partition, PartitionList
 
 __all__ = [
     "DEFAULT_MISSING",
@@ -18,6 +19,7 @@ __all__ = [
     "LabelsLike",
     "Missing",
     "Partition",
+    "PartitionList",
     "Weights",
     "as_hypergraph",
     "indicator",
