@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list
 
-from ..hypergraph import Incidence
 from ..hypergraph.kernels import Rows
 from ..support.advice import either, option
 from ..support.arrays import Floats, Ints
@@ -53,7 +52,7 @@ def strongest_edges(
     """
     size, scale = graph.n_vertices, _pair_scale(graph)
     left, right, order, reach, steps = _plan(graph, neighbours)
-    factors = Incidence.from_sparse(left).rows, Incidence.from_sparse(right).rows
+    factors = Rows.of(left), Rows.of(right)
     least, most = (threshold or 0.0) * (1 - _ROUNDING), int(min(neighbours or size, size))
     room = np.array([2.0 * limit])
     blocks = over_blocks(partial(_search, *factors, reach, least, most, room), size, steps)

@@ -5,7 +5,8 @@ from .core import Hypergraph
 from .encoding import DEFAULT_MISSING
 from .forms import LabelsLike, Missing, Weights
 from .guessing import EnsembleLike, as_hypergraph
-from .incidence import Incidence, indicator
+from .incidence import Incidence
+from .matrices import indicator, row_links
 from .views import Hyperedge, Partition, PartitionList
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "Weights",
     "as_hypergraph",
     "indicator",
+    "row_links",
 ]

@@ -18,7 +18,7 @@ from .atoms import Atoms
 from .coercion import as_names, as_weights
 from .encoding import DEFAULT_MISSING, Encoded, NamedTable
 from .forms import MembershipsLike, Missing, Names, PartitionsLike, TableLike, Weights
-from .incidence import indicator
+from .matrices import indicator
 from .numbering import Numbering
 from .partitions import table_from_partitions
 from .rows import table_from_rows
