@@ -24,6 +24,7 @@ from .hypergraph import Partition as Partition
 from .hypergraph import PartitionList as PartitionList
 from .io.hif_reading import read_hif as read_hif
 from .io.networks.reading import read_network as read_network
+from .io.reading import Table as Table
 from .io.reading import read_features as read_features
 from .io.reading import read_labels as read_labels
 from .io.reading import read_table as read_table

@@ -22,10 +22,11 @@ ROWS = [
     {"kmeans"},
     {"graphs", "metrics"},
     {"partitioners", "hierarchy", "drawing"},
+    {"io"},
     {"methods", "chunked"},
     {"generation", "datasets"},
     {"estimators", "studies"},
-    {"io", "plot"},
+    {"plot"},
     {"tl", "cli", "__main__"},
 ]
 RANK = {place: rank for rank, row in enumerate(ROWS) for place in row}

@@ -21,7 +21,7 @@ from .running import compute
 
 T = TypeVar("T")
 
-# The cells that are worked on at once, whatever the size of a chunk.
+# The entries that are worked on at once, whatever the size of a chunk.
 BLOCK_ENTRIES = 2**22
 _FAN_IN = 8
 
@@ -132,6 +132,7 @@ def on_one_core(function: Callable[..., T], *arguments: Any) -> T:
 
 
 def chained(parts: list[list[T]]) -> list[T]:
+    """Some lists as one."""
     return list(chain.from_iterable(parts))
 
 

@@ -23,7 +23,7 @@ _NARROW = 1024
 
 
 class Coded(NamedTuple):
-    """A block's cell holds ``values[column][code - low]``, or nothing if its code is `low` − 1."""
+    """A block's entry holds ``values[column][code - low]``, or nothing if its code is `low` − 1."""
 
     codes: Ints
     values: list[np.ndarray]
@@ -31,7 +31,7 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, block: Any, names: pd.Index, columns: Ints | None = None) -> Coded:
-        """Code some columns of an array or data frame. Nothing is judged yet: a block knows too little."""
+        """Code some columns of an array or data frame. Nothing is checked yet: a block knows too little."""
         is_frame = isinstance(block, pd.DataFrame)
         if columns is not None and len(columns) < block.shape[1]:
             block, names = getattr(block, "iloc", block)[:, columns], names[columns]
@@ -58,6 +58,8 @@ class Coded(NamedTuple):
 
 
 class ValueCounts(NamedTuple):
+    """A column's distinct values, the number of rows that hold each, and the first of those."""
+
     values: np.ndarray
     n_rows: Ints
     first: Ints

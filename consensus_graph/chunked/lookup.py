@@ -16,7 +16,7 @@ from .vocabulary import Block
 class Lookup:
     """Distinct rows, known by their 64-bit hashes alone, so that the workers need not be sent the rows.
 
-    A row's hash is the sum of a random key for each of its clusters. Among 10¹⁰ distinct rows, the chance
+    A row's hash is the sum of a random key for each of its hyperedges. Among 10¹⁰ distinct rows, the chance
     that any is mistaken for one of 10⁵ is under 10⁻⁴.
     """
 
@@ -24,8 +24,8 @@ class Lookup:
     hashes: Ints
 
     @classmethod
-    def of(cls, table: Ints, n_clusters: int) -> Lookup:
-        keys = np.random.default_rng(0).integers(2**64, size=n_clusters, dtype=np.uint64)
+    def of(cls, table: Ints, n_hyperedges: int) -> Lookup:
+        keys = np.random.default_rng(0).integers(2**64, size=n_hyperedges, dtype=np.uint64)
         return cls(keys, Block.of(table).sums(keys))
 
     def find(self, block: Block) -> Ints:

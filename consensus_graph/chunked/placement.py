@@ -21,7 +21,7 @@ RECORD = np.dtype([("label", np.int64), ("confidence", np.float64)])
 
 
 class Placed(NamedTuple):
-    """Each row's `atom`, or -1 if it has no label. The `undrawn` are those that the subset lacks."""
+    """Each row's `atom`, or -1 if it has no label. `undrawn` lists the rows that the subset lacks."""
 
     atom: Ints
     undrawn: Ints
@@ -41,11 +41,11 @@ class _Steady(Incidence):
 
 
 class _Related(NamedTuple):
-    """The members that the survey kept: their `columns`, and how their clusters' numbers `shift`."""
+    """The members that the survey kept: their `columns`, and how their hyperedges' numbers `shift`."""
 
     columns: Ints
     shift: Ints
-    n_clusters: int
+    n_hyperedges: int
     typical: Ints
 
     @classmethod
@@ -64,13 +64,13 @@ class _Related(NamedTuple):
         if len(self.columns) < table.shape[1]:
             own = table[:, self.columns]
             own = frozen(np.where(own >= 0, own + self.shift, -1), np.int32)
-            rows = Incidence.from_table(own, self.n_clusters)
+            rows = Incidence.from_table(own, self.n_hyperedges)
         return _Steady(rows.rows, rows.n_columns, self.typical)
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """A row that the subset holds is its own atom. Any other falls into a *group*, which has a `stand_in`.
+    """A row that the subset holds is its own atom. Any other falls into a group, which has a `stand_in`.
 
     A group is the part of a cluster that lies in one component, or if there are `leaves`, in one leaf of the
     hierarchy. `groups` holds ``label * width + part`` in rising order, and `fallback` each cluster's
@@ -109,13 +109,13 @@ class Placement:
         )
 
     def place(self, block: Block) -> Placed:
-        atom, n_clusters = self.lookup.find(block), len(self.vocabulary.size)
+        atom, n_hyperedges = self.lookup.find(block), len(self.vocabulary.size)
         undrawn = np.flatnonzero(atom < 0)
         table = block.table(undrawn)
-        rows = Incidence.from_table(table, n_clusters)
+        rows = Incidence.from_table(table, n_hyperedges)
         if not (has_label := rows.row_lengths > 0).all():
             undrawn, table = undrawn[has_label], frozen(table[has_label])
-            rows = Incidence.from_table(table, n_clusters)
+            rows = Incidence.from_table(table, n_hyperedges)
         if not len(undrawn):
             return Placed(atom, undrawn, rows, undrawn)
         group = self._groups(self.related.rows(table, rows))
@@ -123,7 +123,7 @@ class Placement:
         return Placed(atom, undrawn, rows, group)
 
     def count(self, block: Any, start: int) -> tuple[sparse.csr_array, Ints]:
-        """The undrawn of a block: how many each group shares with each hyperedge, and how many it has."""
+        """The undrawn rows of a block: how many each group shares with each hyperedge, and how many it has."""
         _, undrawn, rows, group = self.place(self.vocabulary.read(block))
         n_groups = len(self.groups)
         return rows.count(group, np.ones(len(undrawn)), n_groups), np.bincount(group, minlength=n_groups)

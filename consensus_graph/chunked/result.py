@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..hypergraph import Atoms, Incidence, indicator
+from ..hypergraph import Atoms, EnsembleLike, Incidence, indicator
+from ..hypergraph.forms import DaskLike
 from ..methods.base import Solution
 from ..methods.confidence import Ballots, unity
 from ..methods.findings import Findings
@@ -30,9 +31,14 @@ from .subset import RowSubset
 from .undrawn import SubsetFit, Undrawn
 from .vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    import dask.array as da
+    import dask.dataframe as dd
+
 
 def _in_memory_only(name: str, instead: str) -> Any:
     def refuse(self: Any) -> NoReturn:
+        """:meta private:"""
         raise AttributeError(
             f"A LazyResult has no {name}, which needs all samples in memory. {instead}, or run consensus on "
             "labels.compute() if that fits."
@@ -45,9 +51,14 @@ def _in_memory_only(name: str, instead: str) -> Any:
 class LazyResult(Findings):
     """The consensus of a Dask array or data frame, with the attributes of a `ConsensusResult`.
 
-    `labels`, `confidence` and `to_frame()` are lazy, in the chunks of the input. `clusters`, `agreement`,
-    `levels`, `composition`, `overlap` and `score` are exact over all rows, and some take a pass over
-    them when first asked for. `ensemble`, `graph`, `membership` and `objective` are refused.
+    `clusters`, `agreement`, `levels`, `composition`, `overlap` and `score` are exact over all rows, and some
+    take a pass over them when first asked for. `k_scores` and `method_scores` are those of the subset to
+    which the method was fitted. `ensemble`, `graph`, `membership` and `objective` are refused.
+
+    Attributes
+    ----------
+    cut_from : LazyResult or None
+        The result of which this is a level.
 
     Examples
     --------
@@ -73,7 +84,10 @@ class LazyResult(Findings):
 
     @classmethod
     def of(cls, subset: RowSubset, fitted: ConsensusResult) -> LazyResult:
-        """Extend the result on a subset to all rows, in one pass."""
+        """Extend the result on a subset to all rows, in one pass.
+
+        :meta private:
+        """
         fit = SubsetFit(subset, fitted)
         return cls._at(fit, fitted, fit.by_cluster)
 
@@ -84,18 +98,21 @@ class LazyResult(Findings):
         return cls(fit, level, undrawn, level.solution.largest_first(size).labels)
 
     @property
-    def labels(self) -> Any:
-        """Each sample's cluster, from 0 with the largest first, or -1: a Dask array or series."""
+    def labels(self) -> da.Array | dd.Series:
+        """Each sample's cluster, from 0 with the largest first, or -1. It is lazy, in the input's chunks."""
         return self._columns["label"]
 
     @property
-    def confidence(self) -> Any:
-        """The share of its members' votes that each sample's cluster gets: a Dask array or series."""
+    def confidence(self) -> da.Array | dd.Series:
+        """The share of its members' votes that each sample's cluster gets. It is lazy too."""
         return self._columns["confidence"]
 
     @property
     def solution(self) -> Solution:
-        """The answer for the distinct rows of the subset."""
+        """The answer for the distinct rows of the subset.
+
+        :meta private:
+        """
         return Solution(self._labels)
 
     @property
@@ -103,12 +120,30 @@ class LazyResult(Findings):
         """If several methods were given, the score of each on the subset."""
         return self._level.method_scores
 
-    def to_frame(self) -> Any:
-        """The label and confidence of each sample, as a Dask data frame with the input's index."""
+    def to_frame(self) -> dd.DataFrame:
+        """The label and confidence of each sample, which together take one pass over the table.
+
+        Returns
+        -------
+        dask.dataframe.DataFrame
+            With the input's index.
+        """
         return self._fit.subset.chunks.as_frame(self.labeller, RECORD)
 
     def cut(self, n_clusters: int, *, warn: bool = True) -> LazyResult:
-        """The level with `n_clusters`, as a lazy result. The first finer one takes a pass over the rows."""
+        """The level with `n_clusters`, as a lazy result. The first finer one takes a pass over the rows.
+
+        Parameters
+        ----------
+        n_clusters : int
+            `levels` lists good ones.
+        warn : bool
+            Whether to warn if the level joins groups that no member joins.
+
+        Returns
+        -------
+        LazyResult
+        """
         fit, origin = self._fit, self.cut_from or self
         level = fit.fitted.cut(n_clusters, warn=warn)
         if level is fit.fitted:
@@ -124,7 +159,18 @@ class LazyResult(Findings):
         return self.against("nmi").rename("agreement")
 
     def against(self, measure: MeasureLike) -> pd.Series:
-        """A measure between the labels and each partition, as `metrics.against` gives it in memory."""
+        """A measure between the labels and each partition, as `metrics.against` gives it in memory.
+
+        Parameters
+        ----------
+        measure : name or `metrics.Measure`
+            A function of two label arrays is refused, since it would need all labels at once.
+
+        Returns
+        -------
+        Series
+            With a value for each partition, also those of weight zero.
+        """
         refuse_function(measure := as_measure(measure))
         subset = self._fit.subset
         values = np.empty(len(subset.chunks.names))
@@ -144,14 +190,32 @@ class LazyResult(Findings):
         """The samples that each cluster (row) shares with each cluster of the partitions that have weight."""
         return self._overlap.sorted_indices()
 
-    def predict(self, labels: Any) -> Any:
-        """Assign new label rows to the clusters, as `ConsensusResult.predict` does. Dask rows stay lazy."""
+    @overload
+    def predict(self, labels: DaskLike) -> Any: ...
+    @overload
+    def predict(self, labels: EnsembleLike) -> Ints: ...
+    def predict(self, labels: EnsembleLike | DaskLike) -> Ints:
+        """Assign new label rows to the clusters, as `ConsensusResult.predict` does.
+
+        Parameters
+        ----------
+        labels : array, data frame or dict, of shape (n_new, n_partitions)
+            Columns of a data frame or dict are matched by name.
+
+        Returns
+        -------
+        (n_new,) ndarray
+            It is lazy for a Dask array or data frame.
+        """
         predict = partial(_predicted, self.labeller)
         return predict_lazily(predict, labels) if holds_chunks(labels) else predict(labels)
 
     @cached_property
     def labeller(self) -> Labeller:
-        """The function from a block of the table to its labels and confidence, which the workers run."""
+        """The function from a block of the table to its labels and confidence, which the workers run.
+
+        :meta private:
+        """
         with threads(None):
             ballots = Ballots.of(self._atoms, self._votes)
             united = unity(self._fit.subset.ensemble.atoms, self._labels)

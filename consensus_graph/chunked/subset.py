@@ -65,7 +65,7 @@ class RowSubset:
 
 
 class Odds(NamedTuple):
-    """A row's chance to be drawn is `base` and the `claim` of each of its clusters."""
+    """A row's chance to be drawn is `base` and the `claim` of each of its hyperedges."""
 
     base: float
     claim: Floats

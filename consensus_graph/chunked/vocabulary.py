@@ -20,7 +20,7 @@ _UNKNOWN = -2
 
 
 class Block(NamedTuple):
-    """Rows whose cells are in the clusters ``number[zero_slot + codes]``.
+    """Rows whose entries are in the hyperedges ``number[zero_slot + codes]``.
 
     Most passes need one sum for each row, and the numbers themselves only for a few rows.
     """
@@ -30,16 +30,16 @@ class Block(NamedTuple):
     number: Ints
 
     def table(self, rows: Ints | None = None) -> Ints:
-        """The cluster in each cell of some rows, with -1 for none."""
+        """The hyperedge in each entry of some rows, with -1 for none."""
         rows = np.arange(len(self.codes)) if rows is None else rows
         table = translated(self.codes, rows, self.zero_slot, self.number)
         if self.number.min() == _UNKNOWN and (table == _UNKNOWN).any():
             raise ValueError(CHANGED)
         return frozen(table)
 
-    def sums(self, by_cluster: np.ndarray) -> np.ndarray:
-        """For each row, the sum of its clusters' values. An unknown label adds 1, to tell it from none."""
-        by_slot = np.append(by_cluster, np.array([1, 0], by_cluster.dtype))[self.number]
+    def sums(self, by_hyperedge: np.ndarray) -> np.ndarray:
+        """For each row, the sum of its hyperedges' values. An unknown label adds 1, to tell it from none."""
+        by_slot = np.append(by_hyperedge, np.array([1, 0], by_hyperedge.dtype))[self.number]
         return _add_slots(self.codes, self.zero_slot, by_slot)
 
     @classmethod
@@ -50,9 +50,9 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """The clusters of some `columns` of a table, numbered across them as in `Atoms.table`.
+    """The hyperedges of some `columns` of a table, numbered across them as in `Atoms.table`.
 
-    `numbers` maps each column's values to their clusters, and to -1 if they mean no label. Each cluster
+    `numbers` maps each column's values to their hyperedges, and to -1 if they mean no label. Each hyperedge
     has a name in `labels`, a `size`, and the position of its `first` row.
     """
 
@@ -65,7 +65,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, counts: TableCounts, chunks: Chunks, columns: Ints, missing: Any) -> Vocabulary:
-        """Judge the values of whole columns, as the in-memory path does."""
+        """Check the values of whole columns, as the in-memory path does."""
         found, numbers, labels, sizes, firsts = [counts.columns[at] for at in columns], [], [], [], []
         height = max(len(each.values) for each in found)
         read = (
@@ -112,7 +112,7 @@ class Vocabulary:
         return pd.DataFrame(dict(enumerate(columns))).set_axis(self.names[self.columns], axis=1)
 
     def renumbered(self, number: Ints, labels: list[pd.Index]) -> Vocabulary:
-        """With each cluster's new `number`, which stays within its column."""
+        """With each hyperedge's new `number`, which stays within its column."""
         numbers = [
             dict(zip(own, spread(number, np.fromiter(own.values(), np.int64), -1).tolist(), strict=True))
             for own in self.numbers

@@ -14,11 +14,12 @@ from .options import (
     ensemble_option,
     features_option,
     members_option,
+    share_option,
     standardize_option,
     standardized,
     table_output_option,
 )
-from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
+from .outputs import check_outputs, check_table_names, say_accuracy, write_labels, write_output
 
 
 @click.command(cls=PlainSpoken)
@@ -33,12 +34,7 @@ from .outputs import check_outputs, check_table_name, say_accuracy, write_labels
     help="The members' algorithm.",
 )
 @members_option
-@click.option(
-    "--subsample",
-    type=click.FloatRange(0, 1, min_open=True),
-    metavar="SHARE",
-    help="The share of the rows that each member draws.  [default: all]",
-)
+@share_option("--subsample", "The share of the rows that each member draws.")
 @features_option
 @consensus_options
 @reading_options
@@ -56,11 +52,8 @@ def cluster(
       consensus-graph cluster features.csv -k 5 -o labels.csv --ensemble members.csv
       consensus-graph cluster patients.xlsx --standardize --truth diagnosis
     """
-    check_table_name(output)
-    check_table_name(ensemble_file)
-    check_outputs({"--output": output, "--ensemble": ensemble_file}, [])
-    if ensemble_file is not None:
-        inputs.check_output(ensemble_file)
+    check_table_names(output, ensemble_file)
+    check_outputs({"--output": output, "--ensemble": ensemble_file}, inputs.sources)
     table = inputs.read(features=True)
     features = standardized(table.frame) if standardize else table.frame
     result = cg.ConsensusClustering(**settings).fit(features).result_

@@ -11,8 +11,8 @@ from .inputs import Inputs, reading_options
 from .messages import PlainSpoken
 from .networks import network_option
 from .options import NAMES_FOLDER, consensus_options, levels_option, output_option
-from .outputs import check_table_name, names_parquet, say_accuracy, write_consensus
-from .streaming import is_streamed, scheduler_option, stream
+from .outputs import check_outputs, check_table_names, names_parquet, say_accuracy, write_consensus
+from .streaming import scheduler_option, stream, table_to_stream
 
 
 @click.command(cls=PlainSpoken)
@@ -45,13 +45,15 @@ def combine(
     """
     is_folder = click.get_current_context().meta[NAMES_FOLDER]
     if not (is_folder or names_parquet(output)):
-        check_table_name(output)
+        check_table_names(output)
     if inputs.is_network_alone:
         raise click.UsageError(
             "Name the FILES to combine. For a network alone, use the command 'communities'."
         )
-    if is_streamed(inputs, scheduler, is_folder) and stream(inputs, scheduler, is_folder, levels, settings):
+    if table := table_to_stream(inputs, output, scheduler, is_folder):
+        stream(table, output, scheduler, is_folder, levels, settings)
         return
+    check_outputs({"--output": output}, inputs.sources)
     ensemble, truth = inputs.read_ensemble()
     result = cg.consensus(ensemble, network=inputs.read_network(), **settings)
     write_consensus(result, output, levels, f"by {result.method}")

@@ -12,6 +12,7 @@ from .networks import NetworkInput, network_argument
 from .options import (
     clusters_option,
     ensemble_option,
+    file_option,
     jobs_option,
     levels_option,
     members_option,
@@ -20,18 +21,16 @@ from .options import (
     seed_option,
     table_output_option,
 )
-from .outputs import check_outputs, check_table_name, say_accuracy, write_consensus, write_output
+from .outputs import check_outputs, check_table_names, say_accuracy, write_consensus, write_output
 
 
 @click.command(cls=PlainSpoken)
 @table_output_option
 @levels_option
 @ensemble_option
-@click.option(
+@file_option(
     "--graph",
     "graph_file",
-    type=click.Path(readable=False, path_type=Path),
-    metavar="FILE",
     help="Also write the network, with the communities on its nodes and the agreement on its edges: "
     ".graphml, .gexf, .cyjs, .csv or .graph.",
 )
@@ -71,11 +70,10 @@ def communities(
     from ..io.export import files
 
     outputs = {"--output": output, "--ensemble": ensemble_file, "--graph": graph_file}
-    check_table_name(output)
-    check_table_name(ensemble_file)
+    check_table_names(output, ensemble_file)
     if graph_file and files.format_of(graph_file, None, files.GRAPH_FORMATS) in files.WITH_NODE_TABLE:
         outputs["the node table of --graph"] = files.node_table_path(graph_file)
-    check_outputs(outputs, [*network.sources, *([truth] if truth and Path(truth).exists() else [])])
+    check_outputs(outputs, network.sources(truth))
 
     graph, classes = network.read(truth)
     result = cg.ConsensusClustering(**settings).fit(graph).result_

@@ -12,8 +12,8 @@ import consensus_graph as cg
 from .inputs import Inputs, reading_options
 from .messages import PlainSpoken, say
 from .networks import network_option
-from .options import jobs_option, parse_clusters, seed_option, table_output_option
-from .outputs import check_table_name, write_output
+from .options import file_option, jobs_option, parse_clusters, seed_option, table_output_option
+from .outputs import check_outputs, check_table_names, write_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +65,7 @@ def _numbers(text: str) -> list[int]:
     help="Runs of each.  [default: 3]",
 )
 @click.option("--summary", is_flag=True, help="Write the mean over the seeds, and not each run.")
-@click.option("--labels", "labels_file", type=Path, metavar="FILE", help="Write each run's labels here too.")
+@file_option("--labels", "labels_file", help="Write each run's labels here too.")
 @seed_option
 @jobs_option
 @network_option
@@ -85,12 +85,8 @@ def compare(
       consensus-graph compare labels.csv -k 4-6 --methods cspa,mcla --partitioners metis,leiden
       consensus-graph compare --network edges.txt --summary
     """
-    check_table_name(output)
-    if labels_file is not None:
-        check_table_name(labels_file)
-        inputs.check_output(labels_file)
-        if output is not None and output.resolve() == labels_file.resolve():
-            raise click.UsageError("--labels and --output name the same file. Give each its own.")
+    check_table_names(output, labels_file)
+    check_outputs({"--labels": labels_file, "--output": output}, inputs.sources)
     ensemble, truth = inputs.read_network_alone() if inputs.is_network_alone else inputs.read_ensemble()
     network = None if inputs.is_network_alone else inputs.read_network()
     if truth is None and settings["measures"] is not None:
@@ -99,9 +95,9 @@ def compare(
         )
     settings["n_jobs"] = worthwhile_jobs(settings["n_jobs"], ensemble)
     table = cg.compare(ensemble, network=network, truth=truth, **settings)
-    cells = table.summary()
-    _say_outcome(cells, len(table))
-    write_output((cells if summary else table).round(4), output, index=None)
+    means = table.summary()
+    _say_outcome(means, len(table))
+    write_output((means if summary else table).round(4), output, index=None)
     if labels_file is not None:
         write_output(table.all_labels(), labels_file)
 
@@ -114,15 +110,15 @@ def worthwhile_jobs(n_jobs: int, source: cg.Hypergraph | cg.WeightedGraph) -> in
     return 1 if n_jobs == -1 and size <= _SMALL else n_jobs
 
 
-def _say_outcome(cells: pd.DataFrame, n_runs: int) -> None:
+def _say_outcome(means: pd.DataFrame, n_runs: int) -> None:
     from ..studies.comparison.table import pair_name
 
-    names = list(map(pair_name, cells["method"], cells["partitioner"]))
-    for name, k, error in zip(names, cells["k"], cells["error"], strict=True):
+    names = list(map(pair_name, means["method"], means["partitioner"]))
+    for name, k, error in zip(names, means["k"], means["error"], strict=True):
         if error:
             say(f"Failed: {name} at k = {k}. {error}")
-    if cells["anmi"].isna().all():
+    if means["anmi"].isna().all():
         raise ValueError("Every run failed.")
-    best = cells["anmi"].idxmax()
-    anmi, found = cells.loc[best, ["anmi", "n_clusters"]]
+    best = means["anmi"].idxmax()
+    anmi, found = means.loc[best, ["anmi", "n_clusters"]]
     say(f"{n_runs:,} runs. The best mean ANMI is {anmi:.3f}, by {names[best]} with {found:g} clusters.")

@@ -13,7 +13,7 @@ import consensus_graph as cg
 from .inputs import Inputs, reading_options
 from .messages import PlainSpoken, say
 from .options import consensus_options, output_option
-from .outputs import say_accuracy
+from .outputs import check_outputs, say_accuracy
 
 _GRAPHS = ["coassociation", "cluster", "bipartite", "clique", "cut", "hypergraph"]
 _GRAPH_ONLY = ("neighbours", "threshold", "positions", "colours")
@@ -56,8 +56,7 @@ def export(inputs: Inputs, output: Path, graph: str | None, no_consensus: bool, 
     given = {name: settings.pop(name) for name in ("atoms", "max_edges", *_GRAPH_ONLY)}
     options = {name: value for name, value in given.items() if value is not None}
     graph, format, written = _destination(output, graph)
-    for path in written:
-        inputs.check_output(path)
+    check_outputs(dict(zip(["--output", "its node table"], written, strict=False)), inputs.sources)
     if graph == "hypergraph":
         _refuse_unused(_GRAPH_ONLY, "the hypergraph")
     else:

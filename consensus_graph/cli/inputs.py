@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import io
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,16 +13,13 @@ import click
 
 import consensus_graph as cg
 
-from ..support.files import check_writable
 from .messages import say
-from .networks import NetworkInput
+from .networks import NetworkInput, file_sources
 from .options import Command, stack
 from .spelling import NAMES
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from ..io.reading import Table
 
 _HIF_ENDINGS = (".hif", ".hif.json")
 _EXAMPLE_ENSEMBLE = Path(__file__).parents[1] / "datasets" / "example.csv"
@@ -41,7 +37,9 @@ _READING_OPTIONS = {
     "id_column": click.option("--id-column", metavar="NAME", help="The column of sample ids."),
     "no_id_column": click.option("--no-id-column", is_flag=True, help="No column holds sample ids."),
     "header": click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
-    "transpose": click.option("--transpose", is_flag=True, help="The samples are in columns, not rows."),
+    "transpose": click.option(
+        "--transpose", is_flag=True, default=None, help="The samples are in columns, not rows."
+    ),
     "long": click.option(
         "--long",
         multiple=True,
@@ -68,12 +66,11 @@ _READING_OPTIONS = {
 
 @dataclass(frozen=True)
 class Inputs:
-    """What the user asked a command to read, and the file that it is going to write."""
+    """What the user asked a command to read."""
 
     files: tuple[str, ...]
     example: bool
     options: dict[str, Any]
-    output: Path | None
     network: NetworkInput | None = None
 
     @property
@@ -91,30 +88,23 @@ class Inputs:
             raise click.UsageError(
                 "The options for tables need FILES. Those for a network start with --network."
             )
-        if self.output is not None:
-            self.check_output(self.output)
         return self.network.read(self.options.get("truth"))
 
     @property
     def given(self) -> set[str]:
         """The reading options that the user set."""
-        return {name for name, value in self.options.items() if (name, value) != ("transpose", False)} - {
-            "n_jobs"
-        }
+        return set(self.options) - {"n_jobs"}
 
-    def read(self, *, features: bool = False, **beside: Any) -> Table:
-        """Read labels or features and say what was read, once the output is known to be safe to write."""
-        from ..io.reading import read_table
+    def read(self, *, features: bool = False, **beside: Any) -> cg.Table:
+        """Read labels or features and say what was read."""
         from ..screening.files import refuse_classes, refuse_other_columns
 
-        if self.output is not None:
-            self.check_output(self.output)
-        sources: list[Any] = [sys.stdin.buffer if name == "-" else name for name in self.files]
+        sources: list[Any] = list(self.files)
         options = self.options
         if self.example:
             sources = [_example_features() if features else _example_ensemble()]
             options = {"truth": "truth", **options}
-        table = read_table(sources, features=features, **beside, **options)
+        table = cg.read_table(sources, features=features, **beside, **options)
         # In Python, columns can still be dropped after reading. Here they are about to be used.
         if "columns" not in options:
             (refuse_classes if features else refuse_other_columns)(table.frame, options)
@@ -132,8 +122,6 @@ class Inputs:
             return cg.Hypergraph.from_labels(table.frame), table.truth
         if len(self.files) > 1 or self.given:
             raise click.UsageError("A HIF file is read alone, and without the options for tables.")
-        if self.output is not None:
-            self.check_output(self.output)
         ensemble = cg.read_hif(self.files[0])
         say(
             f"Read {ensemble.n_samples:,} samples × {ensemble.n_partitions:,} partitions from "
@@ -141,16 +129,13 @@ class Inputs:
         )
         return ensemble, None
 
-    def check_output(self, path: Path) -> None:
-        """Raise if `path` cannot be written or is an input. `read` does this for ``--output``."""
-        sources: list[str | int] = [name for name in self.files if name != "-"]
-        if "-" in self.files:
-            with suppress(io.UnsupportedOperation):
-                sources.append(sys.stdin.fileno())
+    @property
+    def sources(self) -> list[str | int]:
+        """What no output may replace, for `check_outputs`."""
+        sources = file_sources(self.files)
         if self.network is not None:
-            truth = [self.options["truth"]] if Path(self.options.get("truth", "")).is_file() else []
-            sources += [*self.network.sources, *truth]
-        check_writable(path, sources)
+            sources += self.network.sources(self.options.get("truth"))
+        return sources
 
 
 def reading_options(command: Command) -> Command:
@@ -165,7 +150,7 @@ def reading_options(command: Command) -> Command:
         options["n_jobs"] = arguments.get("n_jobs", -1)
         network = arguments.pop("network", None)
         files = files if network and not (files or example) else _files_to_read(files, example)
-        inputs = Inputs(files, example, options, arguments.get("output"), network)
+        inputs = Inputs(files, example, options, network)
         return command(inputs=inputs, **arguments)
 
     return stack(

@@ -1,10 +1,13 @@
 """What the commands say on standard error: notes, warnings and the user's mistakes."""
 
+import atexit
+import gc
 import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import click
@@ -20,9 +23,20 @@ class PlainSpoken(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         with reporting(ctx):
+            _load_library()
             result = super().invoke(ctx)
             sys.stdout.flush()
         return result
+
+
+def _load_library() -> None:
+    """Spare the garbage collector the libraries' objects, on which it would spend a third of a short run."""
+    if "numba" not in sys.modules:
+        gc.disable()
+        import_module("consensus_graph.methods")
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
 
 
 def say(message: object) -> None:

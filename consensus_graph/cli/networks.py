@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import io
+import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +33,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "encoding": ("Of text that is not Unicode, such as cp1251.", {"metavar": "NAME"}),
     "sheet": ("The sheet of a workbook.", {"metavar": "NAME"}),
 }
+_FLAGS = {"header": "--{0}header/--{0}no-header", "no_weight": "--{0}unweighted"}
 
 
 @dataclass(frozen=True)
@@ -40,16 +43,13 @@ class NetworkInput:
     file: str | None
     options: Any
 
-    @property
-    def sources(self) -> list[str | int]:
-        """What no output may replace, for `check_writable`."""
+    def sources(self, truth: str | None) -> list[str | int]:
+        """What no output may replace: the file, the table of its nodes, and any file of classes."""
         from ..io.export.files import node_table_path
 
-        if self.file == "-":
-            with suppress(io.UnsupportedOperation):
-                return [sys.stdin.fileno()]
-        paths = [Path(self.file), node_table_path(self.file)] if self.file not in (None, "-") else []
-        return [str(path) for path in paths if path.exists()]
+        if self.file is None or self.file == "-":
+            return file_sources([self.file, truth])
+        return file_sources([self.file, str(node_table_path(self.file)), truth])
 
     def read(self, truth: str | None = None) -> tuple[WeightedGraph, pd.Series | None]:
         """Read the network and say what was read. `truth` is a node attribute, or a file of classes."""
@@ -57,8 +57,9 @@ class NetworkInput:
 
         from ..io.formats import source_name
         from ..io.networks.reading import find_network
+        from ..io.summary import counted
 
-        source = _karate_club() if self.file is None else sys.stdin.buffer if self.file == "-" else self.file
+        source = _karate_club() if self.file is None else self.file
         with reporting(click.get_current_context(), "network_"):
             found = find_network(source, self.options)
         graph = found.graph
@@ -67,9 +68,21 @@ class NetworkInput:
             "edge": graph.count_edges(),
             "component": connected_components(graph.to_sparse(), connection="strong")[0],
         }
-        nodes, edges, parts = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        nodes, edges, parts = (counted(count, noun) for noun, count in counts.items())
         say(f"Read {nodes} and {edges} in {parts} from {source_name(source)} ({', '.join(found.layout)}).")
         return graph, None if truth is None else _classes(found, truth)
+
+
+def file_sources(names: Iterable[str | None]) -> list[str | int]:
+    """The names that are files, with "-" as the descriptor of standard input, which may be redirected."""
+    sources: list[str | int] = []
+    for name in filter(None, names):
+        if name == "-":
+            with suppress(io.UnsupportedOperation):
+                sources.append(sys.stdin.fileno())
+        elif os.path.exists(name):
+            sources.append(name)
+    return sources
 
 
 def network_argument(command: Command) -> Command:
@@ -109,10 +122,8 @@ def network_option(command: Command) -> Command:
 
 def _reading_options(prefix: str) -> Decorator:
     def option(name: str, help: str, settings: dict[str, Any]) -> Decorator:
-        flag = {"header": "--{0}header/--{0}no-header", "no_weight": "--{0}unweighted"}.get(
-            name, "--{0}" + name
-        )
-        return click.option(flag.format(prefix), f"network_{name}", help=help, **settings)
+        flag = _FLAGS.get(name, "--{0}" + name).format(prefix)
+        return click.option(flag, f"network_{name}", help=help, **settings)
 
     return stack(*(option(name, *details) for name, details in _OPTIONS.items()))
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from .spelling import NAMES
+
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
@@ -63,6 +65,20 @@ def output_option(help: str, *, required: bool = False) -> Decorator:
     )
 
 
+def file_option(*declarations: str, help: str) -> Decorator:
+    """Make an option that names a further file to write."""
+    return click.option(
+        *declarations, type=click.Path(readable=False, path_type=Path), metavar="FILE", help=help
+    )
+
+
+def share_option(name: str, help: str, default: float | None = None) -> Decorator:
+    """Make an option for a share above 0 and up to 1, without which all is taken."""
+    help = f"{help}  [default: {default or 'all'}]"
+    share = click.FloatRange(0, 1, min_open=True)
+    return click.option(name, type=share, default=default, metavar="SHARE", help=help)
+
+
 def method_option_for(examples: str) -> Decorator:
     """Make the ``--method`` option, with the examples that suit a command."""
     help = f"The consensus method, such as {examples}."
@@ -101,11 +117,9 @@ levels_option = click.option(
     metavar="N",
     help="Add a column for each of the N best levels: nested clusterings, coarser and finer.",
 )
-ensemble_option = click.option(
+ensemble_option = file_option(
     "--ensemble",
     "ensemble_file",
-    type=click.Path(readable=False, path_type=Path),
-    metavar="FILE",
     help="Also write the members' labels to this .csv or .tsv file, which 'combine' can read.",
 )
 members_option = click.option(
@@ -114,16 +128,11 @@ members_option = click.option(
 standardize_option = click.option(
     "--standardize", is_flag=True, help="Give every feature the same variance first."
 )
-features_option = click.option(
-    "--features",
-    type=click.FloatRange(0, 1, min_open=True),
-    metavar="SHARE",
-    help="The share of the columns that each member draws.  [default: all]",
-)
+features_option = share_option("--features", "The share of the columns that each member draws.")
 annotations_option = click.option(
     "--annotations",
     multiple=True,
-    metavar="NAMES",
+    metavar=NAMES,
     help="Columns to show beside the clusters, such as 'batch,age': names or patterns.",
 )
 consensus_options = stack(clusters_option, method_option, partitioner_option, seed_option, jobs_option)

@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 CONFIDENCE_DECIMALS = 4
 
 
-def check_table_name(output: Path | None) -> None:
+def check_table_names(*outputs: Path | None) -> None:
     """Refuse, before any work is done, an output whose name promises a format that is not written."""
     from ..io.writing import delimiter_for
 
-    if output is not None:
+    for output in filter(None, outputs):
         delimiter_for(output)
 
 
@@ -48,11 +48,11 @@ def write_output(frame: pd.DataFrame, output: Path | None, *, index: str | None 
 
 def write_labels(frame: pd.DataFrame, output: Path | None) -> None:
     """Write the ``id,label,confidence`` table from a result's `to_frame`."""
+    from ..io.writing import write_parquet
+
     frame = frame.round({"confidence": CONFIDENCE_DECIMALS})
     if output is not None and names_parquet(output):
-        from ..io.streaming.writing import write_frame
-
-        write_frame(frame, output)
+        write_parquet(frame, output)
     else:
         write_output(frame, output)
 

@@ -12,6 +12,7 @@ from .inputs import Inputs, reading_options
 from .messages import PlainSpoken, say
 from .networks import network_option
 from .options import annotations_option, consensus_options, output_option
+from .outputs import check_outputs
 
 
 @click.command(cls=PlainSpoken)
@@ -50,6 +51,7 @@ def report(
     from ..plot.page import check_report
 
     check_report(output)
+    check_outputs({"--output": output}, inputs.sources)
     source, truth, beside = _read(inputs, annotations, embedding)
     network = None if inputs.is_network_alone else inputs.read_network()
     if inputs.is_network_alone:

@@ -13,26 +13,25 @@ from .messages import PlainSpoken, say
 from .options import (
     annotations_option,
     features_option,
+    file_option,
     jobs_option,
     parse_clusters,
     seed_option,
+    share_option,
     standardize_option,
     standardized,
     table_output_option,
 )
-from .outputs import check_outputs, check_table_name, say_accuracy, write_labels, write_output
+from .outputs import check_outputs, check_table_names, say_accuracy, write_labels, write_output
 from .spelling import spelled
 
-_FILE = click.Path(readable=False, path_type=Path)
 _TAKEN_BY = {"metric": ("hierarchical", "pam"), "linkage": ("hierarchical",)}
 
 
 @click.command("select-k", cls=PlainSpoken)
 @table_output_option
-@click.option(
-    "--table", "table_file", type=_FILE, metavar="FILE", help="Also write the statistics of each k."
-)
-@click.option("--report", type=_FILE, metavar="FILE", help="Also write an .html page with the figures.")
+@file_option("--table", "table_file", help="Also write the statistics of each k.")
+@file_option("--report", help="Also write an .html page with the figures.")
 @annotations_option
 @click.option(
     "-k",
@@ -70,13 +69,7 @@ _TAKEN_BY = {"metric": ("hierarchical", "pam"), "linkage": ("hierarchical",)}
     metavar="N",
     help="How many for each k.  [default: 100]",
 )
-@click.option(
-    "--subsample",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=0.8,
-    metavar="SHARE",
-    help="The share of the rows in each resample.  [default: 0.8]",
-)
+@share_option("--subsample", "The share of the rows in each resample.", 0.8)
 @features_option
 @click.option(
     "--nulls",
@@ -145,12 +138,9 @@ def _parameters(base: str, given: dict[str, str | None]) -> dict[str, str]:
 
 
 def _check_files(inputs: Inputs, output: Path | None, table_file: Path | None, report: Path | None) -> None:
-    check_table_name(output)
-    check_table_name(table_file)
+    check_table_names(output, table_file)
     if report is not None:
         from ..plot.page import check_report
 
         check_report(report)
-    check_outputs({"--output": output, "--table": table_file, "--report": report}, [])
-    for path in filter(None, (table_file, report)):
-        inputs.check_output(path)
+    check_outputs({"--output": output, "--table": table_file, "--report": report}, inputs.sources)

@@ -26,50 +26,59 @@ from .outputs import CONFIDENCE_DECIMALS, best_levels, names_parquet, say_consen
 if TYPE_CHECKING:
     import numpy as np
 
+    from ..chunked.parquet.table import ParquetTable
+
 _STREAMED_OPTIONS = {"columns", "truth", "id_column", "missing"}
 _BYTES_PER_LABEL = 20
 _HOW = "FILES that are Parquet, an output such as -o labels.parquet, and no --network, --long or --transpose"
 
 
-def is_streamed(inputs: Inputs, scheduler: str | None, is_folder: bool) -> bool:
-    """Whether to stream. If not, raise for what only streaming can do."""
-    from ..io.streaming.files import is_parquet
+def table_to_stream(
+    inputs: Inputs, output: Path | None, scheduler: str | None, is_folder: bool
+) -> ParquetTable | None:
+    """The table, or None if it is to be read whole. Raises if that cannot be done, and nor can streaming."""
+    from ..io.formats import is_parquet
 
-    are_parquet = bool(inputs.files) and all(name != "-" and is_parquet(name) for name in inputs.files)
+    files, why_not = [name for name in inputs.files if name != "-" and is_parquet(name)], f"It takes {_HOW}."
     is_plain = inputs.network is None and inputs.given <= _STREAMED_OPTIONS
-    if are_parquet and is_plain and (is_folder or names_parquet(inputs.output)):
-        return True
-    _refuse_without_streaming(inputs, scheduler, is_folder, f"It takes {_HOW}.")
-    return False
+    if files and len(files) == len(inputs.files) and is_plain and (is_folder or names_parquet(output)):
+        from ..chunked.parquet.layout import UnalignedError
+        from ..chunked.parquet.table import ParquetTable
+
+        require_module("dask", "Streaming Parquet", "dask")
+        try:
+            return ParquetTable.open(files, inputs.options, progress=True)  # type: ignore[arg-type]
+        except UnalignedError as error:
+            why_not = message_of(error)
+    _check_reading_whole(files, scheduler, is_folder, why_not)
+    return None
 
 
-def stream(inputs: Inputs, scheduler: str | None, is_folder: bool, levels: int | None, settings: Any) -> bool:
-    """Combine and write. Returns false, with nothing done, if the files can only be joined in memory."""
-    from ..io.streaming.layout import UnalignedError
-    from ..io.streaming.table import ParquetTable
-    from ..io.streaming.writing import check_target, write_parts
+def stream(
+    table: ParquetTable,
+    output: Path | None,
+    scheduler: str | None,
+    is_folder: bool,
+    levels: int | None,
+    settings: Any,
+) -> None:
+    """Combine the table, and write the result part by part."""
+    from ..chunked.parquet.writing import check_target, write_parts
 
-    assert inputs.output is not None
-    require_module("dask", "Streaming Parquet", "dask")
-    try:
-        table = ParquetTable.open(inputs.files, inputs.options, progress=True)  # type: ignore[arg-type]
-    except UnalignedError as error:
-        _refuse_without_streaming(inputs, scheduler, is_folder, message_of(error))
-        return False
+    assert output is not None
     table = replace(table, n_jobs=settings["n_jobs"])
-    check_target(inputs.output, table, is_folder=is_folder)
+    check_target(output, table, is_folder=is_folder)
     say(table.summary)
     with _ending_tidily(), _connected(scheduler):
         result: Any = cg.consensus(table, partition_weight=table.weights, **settings)
         counts = best_levels(result, levels)
         cuts = {f"level_{k}": result.cut(k).labeller for k in counts}
-        write_parts(table, partial(_columns, result.labeller, cuts), inputs.output, is_folder=is_folder)
+        write_parts(table, partial(_columns, result.labeller, cuts), output, is_folder=is_folder)
         say_consensus(result, levels, f"by {result.method}")
         if not table.weights.all():
             truth = int(table.weights.argmin())
             ari, nmi = (result.against(measure).iloc[truth] for measure in ("adjusted_rand", "nmi"))
             say(f"Against {table.names[truth]!r}: ARI {ari:.3f}, NMI {nmi:.3f}.")
-    return True
 
 
 def _columns(labeller: Any, levels: dict[str, Any], block: Any) -> dict[str, np.ndarray]:
@@ -79,19 +88,22 @@ def _columns(labeller: Any, levels: dict[str, Any], block: Any) -> dict[str, np.
     return {"label": own["label"], "confidence": own["confidence"].round(CONFIDENCE_DECIMALS), **cuts}
 
 
-def _refuse_without_streaming(inputs: Inputs, scheduler: str | None, is_folder: bool, why_not: str) -> None:
-    from ..io.streaming.files import files_in, is_parquet
-
+def _check_reading_whole(files: list[str], scheduler: str | None, is_folder: bool, why_not: str) -> None:
+    """Raise for what only streaming can do. `files` are those that are Parquet."""
     reasons = {
         "--scheduler": scheduler is not None,
         "Writing to a folder": is_folder,
-        **{f"{name}: Reading a folder": Path(name).is_dir() for name in inputs.files},
+        **{f"{name}: Reading a folder": Path(name).is_dir() for name in files},
     }
-    for what in (what for what, applies in reasons.items() if applies):
+    for what in filter(reasons.get, reasons):
         raise ValueError(f"{what} needs streaming. " + why_not)
-    files = [file for name in inputs.files if name != "-" and is_parquet(name) for file in files_in(name)]
-    n_bytes = _BYTES_PER_LABEL * sum(file.n_rows * len(file.types) for file in files)
-    require_memory(n_bytes, "Reading the table whole", "Streaming needs little. " + why_not)
+    if files:
+        from ..chunked.parquet.files import files_in
+
+        n_labels = sum(file.n_rows * len(file.types) for name in files for file in files_in(name))
+        require_memory(
+            _BYTES_PER_LABEL * n_labels, "Reading the table whole", "Streaming needs little. " + why_not
+        )
 
 
 @contextmanager

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..screening.contents import is_number
 from ..support.arrays import Ints
 from .formulas import unescaped
 
@@ -23,15 +24,9 @@ MISSING = frozenset(
 # Among words these could be labels, as in "+" and "-".
 MISSING_AMONG_NUMBERS = MISSING | {"-", "--", "–", "—", ".", "?", "na", "none", "missing", "#NV"}
 
-_NUMBER = re.compile(r"[+\-−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 # Leading zeros, "1e3" and "1,000" are left alone, as each may be a label of its own.
 _WHOLE = re.compile(r"[+\-−]?(?:0|[1-9]\d{0,30})(?:\.0*|,(?!000\Z)0+|(?:[.,]\d+)?[eE][+-]\d\d?)?", re.ASCII)
 HEAD_ROWS = 200
-
-
-def is_number(text: str) -> bool:
-    """Tell whether text is a number, with a decimal point or a decimal comma."""
-    return _NUMBER.fullmatch(text) is not None
 
 
 def is_word(text: str) -> bool:
@@ -147,6 +142,17 @@ class Column:
     def take(self, rows: Any) -> Column:
         """Keep some rows."""
         return Column(self.cells.take(rows))
+
+
+def typed_column(values: Any) -> Column:
+    """From a format that stores types: numbers as they are, and all else as it would stand in text."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+        return Column(pa.chunked_array([np.asarray(values, float if values.dtype.kind == "f" else None)]))
+    try:
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    except TypeError:  # Lists and records have no hash, but are no reason to refuse the other columns.
+        return Column.of(map(str, values))
+    return Column.of(map(as_text, distinct.tolist())).take(codes)
 
 
 def arrow_stream(data: bytes) -> pa.BufferReader:

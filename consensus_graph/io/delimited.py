@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +27,8 @@ _QUOTED = rb'"(?:[^"]++|"")*+'
 def as_utf8(data: bytes, encoding: str | None, name: str) -> bytes:
     """Decode the file called `name`, and say so if its encoding had to be assumed."""
     if is_assumed := encoding is None and not data.isascii():
+        import charset_normalizer
+
         # Every encoding that fits is kept, since scores for "mess" mean little on ids and numbers.
         fits = charset_normalizer.from_bytes(
             data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
@@ -95,9 +96,8 @@ def read_rows(data: bytes, delimiter: str | None, threads: bool) -> RawRows:
 
 
 def _has_broken_cells(data: bytes, n_rows: int) -> bool:
-    """Whether quoted cells may hold line breaks. numpy counts lines much faster than `bytes.count`."""
-    blocks = np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // 2**20)
-    return b'"' in data and sum(np.count_nonzero(block == ord("\n")) for block in blocks) != n_rows
+    """Whether quoted cells may hold line breaks."""
+    return b'"' in data and data.count(b"\n") != n_rows
 
 
 def _split(odd: list[Any], delimiter: str, block_size: int) -> dict[int, list[str]]:

@@ -21,13 +21,12 @@ from ..support.advice import message_of, option
 from ..support.checks import require_module
 from ..support.files import FilePath
 from . import h5ad
-from .cells import Column, Sheet, arrow_stream, as_text
+from .cells import Column, Sheet, arrow_stream, as_text, typed_column
 from .delimited import as_utf8, read_rows
 from .obs_sheets import Embeddings, obs_sheet
 from .options import ReadOptions, refuse_unused
 from .rows import RawRows, cut_out_table
 from .sheets import settled
-from .typed import typed_column
 
 Source = FilePath | IO[bytes] | IO[str]
 
@@ -59,7 +58,7 @@ def read_sheet(
     is_decoded, data = isinstance(data, str), data.encode() if isinstance(data, str) else data
     if data.startswith(b"\x93NUMPY"):
         return _array_sheet(data, options.get("transpose", False)), set()
-    if data.startswith(b"PAR1") and b"\0" in data:
+    if _starts_as_parquet(data):
         raw = parquet_sheet(data)
     elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raw, used = cut_out(workbook_rows(data, options.get("sheet")), unit="row"), used | {"sheet"}
@@ -98,6 +97,7 @@ def _unzipped(data: bytes | str) -> bytes | str:
 
 
 def workbook_rows(data: bytes, name: str | None) -> RawRows:
+    """The cells of the sheet with that name, or of the only one that has any."""
     calamine = require_module("python_calamine", "Reading a workbook", "files")
     is_ods = b"opendocument" in data[:100]  # for which calamine cannot tell merged cells
     try:
@@ -122,13 +122,37 @@ def workbook_rows(data: bytes, name: str | None) -> RawRows:
     return RawRows.from_parts([Column.of(column).cells for column in cells.T], {})
 
 
-def parquet_sheet(data: bytes) -> Sheet:
-    from pyarrow import parquet
+def is_parquet(source: FilePath) -> bool:
+    """Whether it is a Parquet file, or a folder, which is taken to hold some."""
+    path = Path(source).expanduser()
+    if not path.is_file():
+        return path.is_dir()
+    with path.open("rb") as stream:
+        return _starts_as_parquet(stream.read(2**16))
 
+
+def _starts_as_parquet(data: bytes) -> bool:
+    """A text may begin with the same letters, but has no zero byte."""
+    return data.startswith(b"PAR1") and b"\0" in data
+
+
+@contextmanager
+def reading_parquet() -> Iterator[None]:
+    """Turn pyarrow's many complaints about a damaged file into one."""
     try:
-        frame = parquet.ParquetFile(arrow_stream(data)).read().to_pandas(integer_object_nulls=True)
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise
     except (pa.ArrowException, OSError, KeyError) as error:
         raise ValueError(f"It cannot be read as Parquet: {error}") from None
+
+
+def parquet_sheet(data: bytes) -> Sheet:
+    """The table in a Parquet file, with any saved index as its first column."""
+    from pyarrow import parquet
+
+    with reading_parquet():
+        frame = parquet.ParquetFile(arrow_stream(data)).read().to_pandas(integer_object_nulls=True)
     if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
     if frame.empty:

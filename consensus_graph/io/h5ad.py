@@ -8,7 +8,6 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..support.advice import option
 from ..support.checks import require_module
@@ -79,6 +78,8 @@ def _read_old(file: Any) -> tuple[pd.DataFrame, Mapping[str, Any]]:
 
 
 def _as_frame(values: Any, key: str, cells: pd.Index) -> pd.DataFrame:
+    from scipy import sparse
+
     if sparse.issparse(values) or np.ndim(values) not in (1, 2) or len(values) != len(cells):
         raise ValueError(f"Its obsm[{key!r}] is no dense table with a row for each cell. Name another entry.")
     if isinstance(values, pd.DataFrame):

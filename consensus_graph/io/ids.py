@@ -10,6 +10,7 @@ from ..screening.contents import FEW_SAMPLES, Content, content
 from ..screening.names import names_sample
 from ..support.advice import option
 from .cells import Column, Sheet, as_label, is_word
+from .options import ReadOptions
 
 # A number as a spreadsheet may show it: $1,200 or 1 200,5 or 12 kg.
 _QUANTITY = re.compile(r"\W{0,2}\d[\d.,'\s]*(e[+-]?\d+)?(\W|\s\D{1,4})?", re.IGNORECASE)
@@ -29,12 +30,21 @@ def is_varied(column: Column) -> bool:
     return not column.has_fractions and column.variety >= _ID_VARIETY
 
 
-def id_columns(names: Sequence[str | None], columns: Sequence[Column], *, features: bool) -> list[int]:
+def find_ids(
+    sheet: Sheet, headings: Sequence[str | None], options: ReadOptions, *, features: bool
+) -> list[int]:
     """List the positions of the columns that identify samples, the best one first.
 
     A table may have several, as when pandas writes its row numbers in front of the real ids.
+    `headings` are as typed, and None without a header.
     """
+    if (wanted := options.get("id_column")) is not None:
+        return [sheet.find(wanted), *[0] * (headings[0] == "")] if wanted else []
+    found = _id_columns(headings, sheet.columns, features)
+    return [at for at in found if sheet.names[at] != options.get("truth")]
 
+
+def _id_columns(names: Sequence[str | None], columns: Sequence[Column], features: bool) -> list[int]:
     def holds_ids(at: int, name: str | None, column: Column) -> bool:
         if name is not None and is_id_name(name) and (name or at == 0):
             # With few values, a column such as "sample" or "patient" is a covariate.

@@ -1,6 +1,7 @@
 """Joining the tables of several sources by sample id."""
 
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -24,10 +25,13 @@ def join(frames: list[pd.DataFrame], sources: list[str]) -> pd.DataFrame:
             samples = samples.append(frame.index.difference(samples, sort=False))
     samples = samples if isinstance(samples, pd.RangeIndex) else samples.astype(object)
     joined = pd.concat([frame.reindex(samples) for frame in frames], axis=1)
-    uses, pairs = Counter(joined.columns), zip(file_prefixes(sources), frames, strict=True)
-    return joined.set_axis(
-        [prefix * (uses[name] > 1) + name for prefix, each in pairs for name in each], axis=1
-    )
+    return joined.set_axis(joined_names([[*frame] for frame in frames], sources), axis=1)
+
+
+def joined_names(names: list[list[str]], sources: list[str]) -> list[str]:
+    """The column names of all sources. One that several use gets its source's name in front."""
+    uses, pairs = Counter(chain(*names)), zip(file_prefixes(sources), names, strict=True)
+    return [prefix * (uses[name] > 1) + name for prefix, own in pairs for name in own]
 
 
 def _check_joinable(frames: list[pd.DataFrame], sources: list[str]) -> None:

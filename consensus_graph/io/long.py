@@ -1,12 +1,14 @@
 """Long tables, which have a row for each label."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..support.memory import require_dense
 from .cells import Column, Sheet, stacked
 
 
-def widened(sheet: Sheet, long: tuple[str, str, str], truth: str | None) -> Sheet:
+def widened(sheet: Sheet, long: Sequence[str], truth: str | None) -> Sheet:
     """Give each sample a row and each partition a column, in order of first appearance."""
     samples, partitions, labels = (sheet.columns[sheet.find(name)] for name in long)
     if (empty := samples.is_empty | partitions.is_empty).any():

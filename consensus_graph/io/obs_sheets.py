@@ -9,9 +9,8 @@ import pandas as pd
 
 from ..support.advice import option
 from . import h5ad
-from .cells import Sheet, as_text, listed
+from .cells import Sheet, as_text, listed, typed_column
 from .options import ReadOptions, refuse_unused
-from .typed import typed_column
 
 
 class Embeddings(NamedTuple):

@@ -21,7 +21,7 @@ class ReadOptions(TypedDict, total=False):
     id_column: str | Literal[False] | None
     header: bool | None
     transpose: bool
-    long: tuple[str, str, str] | None
+    long: Sequence[str] | None
     missing: Hashable | Iterable[Hashable] | None
     delimiter: str | None
     decimal: Literal[".", ","] | None

@@ -1,5 +1,7 @@
 """Reading tables of labels or features from files as people really save them."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -46,13 +48,16 @@ class Table:
     embedding: pd.DataFrame | None = None
 
 
-def read_labels(source: Source | Sequence[Source], **options: Unpack[ReadOptions]) -> pd.DataFrame:
+def read_labels(
+    source: Source | Sequence[Source], *, n_jobs: int | None = -1, **options: Unpack[ReadOptions]
+) -> pd.DataFrame:
     """Read a table with a row for each sample and a column for each partition.
 
     Parameters
     ----------
     source : path, open file, or a list of them
-    **options
+        Delimited text, a workbook, Parquet, ``.npy`` or ``.h5ad``. Several sources are joined by sample id.
+    n_jobs, **options
         See `read_table`, which also returns the truth column.
 
     Returns
@@ -66,18 +71,23 @@ def read_labels(source: Source | Sequence[Source], **options: Unpack[ReadOptions
     >>> read_labels(StringIO("id;ward;leiden\\n007;1,0;T\\n008;1;NA\\n")).to_dict("index")
     {'007': {'ward': 1, 'leiden': 'T'}, '008': {'ward': 1, 'leiden': nan}}
     """
-    return read_table(source, features=False, **options).frame
+    return read_table(source, features=False, n_jobs=n_jobs, **options).frame
 
 
 def read_features(
-    source: Source | Sequence[Source], *, use_rep: str | None = None, **options: Unpack[ReadOptions]
+    source: Source | Sequence[Source],
+    *,
+    use_rep: str | None = None,
+    n_jobs: int | None = -1,
+    **options: Unpack[ReadOptions],
 ) -> pd.DataFrame:
     """Read a table with a row for each sample and a column for each feature.
 
     Parameters
     ----------
     source : path, open file, or a list of them
-    use_rep, **options
+        Delimited text, a workbook, Parquet, ``.npy`` or ``.h5ad``. Several sources are joined by sample id.
+    use_rep, n_jobs, **options
         See `read_table`, which also returns the truth column.
 
     Returns
@@ -85,7 +95,7 @@ def read_features(
     DataFrame of shape (n_samples, n_features)
         Floats, indexed by sample id, with NaN for a missing value.
     """
-    return read_table(source, features=True, use_rep=use_rep, **options).frame
+    return read_table(source, features=True, use_rep=use_rep, n_jobs=n_jobs, **options).frame
 
 
 def read_table(
@@ -115,33 +125,54 @@ def read_table(
         The entry of an ``.h5ad`` file's `obsm` to return beside the labels, for the figures.
         True takes ``X_umap``, spatial coordinates or ``X_tsne``, if there are any.
     n_jobs : int, optional
-        Threads for reading a large table; all cores by default.
-    columns : str or list of str, optional
-        The columns to use, by name or by a pattern such as ``"leiden_*"``.
-        Columns without a heading are named by position, from ``"1"``. ``"*"`` takes a table as it stands.
-    truth : str, optional
-        A column of known classes, which is kept out of the frame.
-    id_column : str or False, optional
-        The column of sample ids, or False if there is none. Found by default.
-    header : bool, optional
-        Whether the first row holds names. Found by default.
-    transpose : bool
-        The file has a column for each sample. The other options describe it after transposing.
-    long : (str, str, str), optional
-        The file has a row for each label, and these are its sample, partition and label columns.
-    missing : value or list of values, optional
-        What marks a missing value, in place of ``-1``. Empty cells, ``NA`` and the like always do.
-    delimiter, decimal, encoding, sheet : str, optional
-        For a file that leaves one of these in doubt.
+        Threads for reading a large table; all cores by default. Titles above the table, a header that is
+        one cell short, line breaks within cells and columns aligned with spaces make reading slower.
+    **options
+        How to read. An option that would have no effect, such as `sheet` for a CSV file, is an error.
+        Columns without a heading are named by position, from ``"1"``.
+
+        columns : str or list of str
+            The columns to use: names, or patterns such as ``"leiden_*"``, as a list or with commas between
+            them. ``"*"`` takes a table as it stands.
+        truth : str
+            A column of known classes, which is kept out of the frame.
+        id_column : str or False
+            The column of sample ids, or False if there is none. Found by default.
+        header : bool
+            Whether the first row holds names. Found by default.
+        transpose : bool
+            The file has a column for each sample. The other options describe the transposed table, but
+            `header` may describe either.
+        long : (str, str, str)
+            The file has a row for each label, and these are its sample, partition and label columns.
+            `columns` then picks partitions, and `truth` names one of them or a further column.
+        missing : value or list of values
+            What marks a missing value, in place of ``-1``. Empty cells, ``NA`` and the like always do.
+        delimiter : str
+            One character, ``"tab"`` or ``"space"``. Found by default.
+        decimal : "." or ","
+            The decimal mark, for features such as ``1,234``. The other mark then groups thousands.
+        encoding : str
+            Any of Python's encodings, for text that is not Unicode.
+        sheet : str
+            The sheet of a workbook in which several hold cells.
 
     Returns
     -------
     Table
+        The frame, the truth and a summary of what was read.
 
     Raises
     ------
     ValueError
         If a file is damaged or could be read in two ways. The message names the place and the way out.
+
+    Examples
+    --------
+    >>> from io import StringIO
+    >>> table = read_table(StringIO("id,ward,kind\\na,1,T\\nb,2,B\\n"), truth="kind")
+    >>> list(table.frame), table.truth.tolist()
+    (['ward'], ['T', 'B'])
     """
     check_options(options, features=features)
     sources, wanted = _as_list(source), Embeddings(use_rep, embedding)

@@ -14,7 +14,7 @@ from ..support.arrays import Ints
 from ..support.threads import over_blocks
 from .cells import Column, Sheet, is_word, listed, stacked
 from .headers import is_header
-from .ids import checked_ids, id_columns, is_row_number
+from .ids import checked_ids, find_ids, is_row_number
 from .long import widened
 from .options import ReadOptions
 from .rows import transposed
@@ -37,9 +37,7 @@ def settled(raw: Sheet, options: ReadOptions, *, features: bool, alone: bool) ->
     if not features:
         _encode_in_threads([column for column in sheet.columns if not column.has_fractions])
 
-    found = id_columns(headings, sheet.columns, features=features) if wanted is None else []
-    found = [at for at in found if sheet.names[at] != options.get("truth")]
-    found = [sheet.find(wanted), *[0] * (headings[0] == "")] if wanted else found
+    found = find_ids(sheet, headings, options, features=features)
     counters = [at for at in found if is_row_number(headings[at], sheet.columns[at])]
     if all(at in counters or sheet.columns[at].variety < 1 for at in found):
         _refuse_other_rows(sheet.without(counters), options, features)

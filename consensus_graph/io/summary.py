@@ -10,10 +10,6 @@ def summary(
     frame: pd.DataFrame, sheets: list[Sheet], origin: str, options: ReadOptions, features: bool
 ) -> str:
     """Say how large a table is, how its sources were understood, and which columns are used."""
-
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'s' * (count != 1)}"
-
     noun = "feature" if features else "partition"
     joined = f"joined by {'row' if isinstance(frame.index, pd.RangeIndex) else 'id'}"
     notes = [*sheets[0].layout] if len(sheets) == 1 else [joined]
@@ -23,5 +19,15 @@ def summary(
         notes.append(f"truth from {options['truth']!r}")
     if empty := [name for name, column in frame.items() if not features and column.cat.categories.empty]:
         notes.append(f"no labels in {listed(empty)}")
-    shape = f"{counted(len(frame), 'sample')} × {counted(frame.shape[1], noun)}"
-    return f"Read {shape} from {origin} ({', '.join(notes)}). Columns used: {listed([*frame], 30)}."
+    return "Read " + description(len(frame), [*frame], noun, origin, notes)
+
+
+def description(n_samples: int, used: list[str], noun: str, origin: str, notes: list[str]) -> str:
+    """What follows the verb in a summary."""
+    shape = f"{counted(n_samples, 'sample')} × {counted(len(used), noun)}"
+    return f"{shape} from {origin} ({', '.join(notes)}). Columns used: {listed(used, 30)}."
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 sample" or "1,200 samples"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,4 +1,4 @@
-"""Writing tables as CSV or TSV that a spreadsheet opens safely."""
+"""Writing tables as CSV or TSV that a spreadsheet opens safely, or as Parquet."""
 
 import gzip
 import os
@@ -8,11 +8,10 @@ from typing import IO
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from ..support.files import FilePath, atomic_write
-from .formulas import escaped
+from .formulas import all_escaped
 
 # Semicolons too, since spreadsheets in much of Europe split on them.
 _NEED_QUOTES = b',;"\t\r\n'
@@ -34,7 +33,7 @@ def write_table(frame: pd.DataFrame, target: FilePath | IO[bytes], *, index: str
     """
     names = [*([] if index is None else [index]), *frame.columns]
     columns = [*([] if index is None else [frame.index]), *(column for _, column in frame.items())]
-    headings = _escaped(pa.array(map(str, names), pa.large_string()))
+    headings = all_escaped(pa.array(map(str, names), pa.large_string()))
     with ExitStack() as stack:
         if isinstance(target, str | os.PathLike):
             delimiter, stream = delimiter_for(target), stack.enter_context(atomic_write(target))
@@ -45,6 +44,12 @@ def write_table(frame: pd.DataFrame, target: FilePath | IO[bytes], *, index: str
         # As a row of its own, since pyarrow would quote every heading.
         _write_rows([headings.take([at]) for at in range(len(names))], stream, delimiter)
         _write_rows(list(map(_as_arrow, columns)), stream, delimiter)
+
+
+def write_parquet(frame: pd.DataFrame, path: FilePath) -> None:
+    """Write a data frame with its index as the column `id`, replacing an existing file only on success."""
+    with atomic_write(path) as stream:
+        frame.reset_index(names="id").to_parquet(stream, engine="pyarrow", index=False)
 
 
 def delimiter_for(path: FilePath) -> str:
@@ -70,19 +75,10 @@ def _as_arrow(column: pd.Series | pd.Index) -> pa.Array:
         return pa.array(column, from_pandas=True)
     if pd.api.types.infer_dtype(column) == "string":
         texts = pa.table([pa.array(column, from_pandas=True)], [""])[0]  # pandas may hold it in chunks
-        return _escaped(texts.cast(pa.large_string()).combine_chunks())
+        return all_escaped(texts.cast(pa.large_string()).combine_chunks())
     codes, distinct = pd.factorize(column)
-    texts = _escaped(pa.array(map(str, distinct.tolist()), pa.large_string()))
+    texts = all_escaped(pa.array(map(str, distinct.tolist()), pa.large_string()))
     return pa.DictionaryArray.from_arrays(codes, texts, mask=codes < 0)
-
-
-def _escaped(texts: pa.Array) -> pa.Array:
-    """Only text that starts with neither a letter nor a digit can be a formula."""
-    is_suspect = pc.invert(pc.utf8_is_alnum(pc.utf8_slice_codeunits(texts, 0, 1))).fill_null(False)
-    if not is_suspect.true_count:
-        return texts
-    safe = pa.array(map(escaped, texts.filter(is_suspect).to_pylist()), texts.type)
-    return pc.replace_with_mask(texts, is_suspect, safe)
 
 
 def _needs_quotes(column: pa.Array) -> bool:

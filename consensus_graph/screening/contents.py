@@ -9,7 +9,7 @@ import pandas as pd
 # Among fewer samples, a partition may well give each a label of its own.
 FEW_SAMPLES = 5
 _MANY_CLUSTERS = 200
-_NUMBER = re.compile(r"[+\-−]?\d*[.,]?\d+(?:[eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+\-−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _NO_CLUSTER_CODES = frozenset({-2, -3, -9, -99, -999, -9999})
 
 
@@ -23,14 +23,19 @@ class Content(Enum):
     IDS = "a different value for each sample"
 
 
+def is_number(text: str) -> bool:
+    """Tell whether text is a number, with a decimal point or a decimal comma."""
+    return _NUMBER.fullmatch(text) is not None
+
+
 def content(values: pd.Index, n_samples: int) -> Content:
-    """Judge a column by its distinct values."""
+    """What a column holds, by its distinct values."""
     if values.dtype.kind in "iu":
         numbers = np.asarray(values)
     else:
         # Sorted categories begin with the whole numbers.
         texts = [str(value) for value in values[:: 1 + len(values) // 100].tolist()]
-        spelled = [text.replace(",", ".").replace("−", "-") for text in texts if _NUMBER.fullmatch(text)]
+        spelled = [text.replace(",", ".").replace("−", "-") for text in texts if is_number(text)]
         if len(spelled) <= len(texts) / 2:
             if len(values) == n_samples >= FEW_SAMPLES:
                 return Content.IDS

@@ -15,8 +15,8 @@ from pandas.testing import assert_frame_equal
 
 import consensus_graph as cg
 from consensus_graph.chunked import chunks
+from consensus_graph.chunked.parquet import layout, table, writing
 from consensus_graph.cli import main
-from consensus_graph.io.streaming import layout, table, writing
 from consensus_graph.support import memory
 from tests.planted import noisy_copies, with_gaps
 
@@ -181,7 +181,7 @@ def test_an_interrupted_write_leaves_what_was_there(output, stop, status, monkey
 SLOW_WRITE = """
 import pathlib, time
 from consensus_graph.cli import main
-from consensus_graph.io.streaming import writing
+from consensus_graph.chunked.parquet import writing
 
 def slowly(tables, where, write=writing._write):
     write(tables, where)

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...hypergraph import Hypergraph
 from ...support.checks import warn
 from ...support.files import FilePath
 from ..cells import Column
-from ..formulas import escaped
+from ..formulas import all_escaped
 from ..values import to_labels
 from ..writing import write_table
 
@@ -53,7 +54,7 @@ def _would_be_lost(labels: pd.Index) -> np.ndarray:
 
 
 def _as_written(texts: list[str]) -> Column:
-    return Column.of(map(escaped, texts))
+    return Column(pa.chunked_array([all_escaped(pa.array(texts, pa.string()))]))
 
 
 def _has_nul(texts: list[str]) -> np.ndarray:

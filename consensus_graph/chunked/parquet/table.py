@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import uuid
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,21 +12,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...chunked.chunks import Chunks, block_rows
 from ...hypergraph import Hypergraph
+from ...io import values
+from ...io.cells import typed_column
+from ...io.choosing import choose
+from ...io.joining import file_prefixes, joined_names
+from ...io.options import ReadOptions
+from ...io.summary import description
 from ...screening.coded import CodedTable
 from ...screening.files import check_labels, refuse_other_columns, refuse_other_rows
 from ...support.advice import option
-from .. import values
-from ..cells import listed
-from ..choosing import choose
-from ..joining import file_prefixes
-from ..options import ReadOptions
-from ..typed import typed_column
+from ..chunks import Chunks, block_rows
 from .files import File
 from .layout import Stack, arrange, check_aligned
 
-# Small row groups are read together, up to this many cells.
+# Small row groups are read together, up to this many entries.
 _ENTRIES_PER_PART = 2**24
 
 
@@ -83,16 +82,15 @@ class ParquetTable(Chunks):
     def open(cls, sources: Sequence[str], options: ReadOptions, *, progress: bool) -> ParquetTable:
         """Read footers and first rows. Of files that stand side by side, the ids are read as well."""
         stacks = arrange(sources, options)
-        prefixes = file_prefixes([stack.name for stack in stacks])
-        headings = [stack.headings for stack in stacks]
-        choice = choose(headings, prefixes, options)
+        origins, headings = [stack.name for stack in stacks], [stack.headings for stack in stacks]
+        choice = choose(headings, file_prefixes(origins), options)
         check_aligned(stacks)
         places = sorted(choice.used + choice.truths[:1])
-        uses = Counter(headings[side][at] for side, at in places)
-        names = [prefixes[side] * (uses[headings[side][at]] > 1) + headings[side][at] for side, at in places]
-        columns = [
-            [stack.columns[at] for own, at in places if own == side] for side, stack in enumerate(stacks)
-        ]
+
+        def picked(by_stack: list[list[str]]) -> list[list[str]]:
+            return [[each[at] for own, at in places if own == side] for side, each in enumerate(by_stack)]
+
+        names, columns = joined_names(picked(headings), origins), picked([stack.columns for stack in stacks])
         parts = [_part(stacks, columns, *rows) for rows in pairwise(_borders(stacks, len(names)))]
         name = f"parquet-{uuid.uuid4().hex}"
         graph: dict[Any, Any] = {(name, at): part for at, part in enumerate(parts)}
@@ -112,15 +110,12 @@ class ParquetTable(Chunks):
     def summary(self) -> str:
         """One line that says what is going to be read, and how."""
         first, used = self.stacks[0], self.names[self.weights > 0].tolist()
-        notes = [f"{len(first.files):,} parts, one below the other"] * (len(first.files) > 1)
+        notes = [f"{len(first.files):,} parts one below the other"] * (len(first.files) > 1)
         notes += [f"joined by {'id' if first.ids else 'row'}"] * (len(self.stacks) > 1)
         notes += [f"ids from column {first.files[0].heading(first.ids) or 1!r}" if first.ids else "no ids"]
         notes += [f"truth from {self.options.get('truth')!r}"] * (not self.weights.all())
         origin = first.name if len(self.stacks) == 1 else f"{len(self.stacks)} tables"
-        return (
-            f"Streaming {first.starts[-1]:,} samples × {len(used):,} partitions from {origin} "
-            f"({'; '.join(notes)}). Columns used: {listed(used, 30)}."
-        )
+        return "Streaming " + description(first.starts[-1], used, "partition", origin, notes)
 
     def read_labels(self, found: pd.Index, count: np.ndarray, column: int) -> pd.Categorical:
         if not len(found):
@@ -159,16 +154,16 @@ def _part(stacks: list[Stack], columns: list[list[str]], start: int, stop: int) 
     return Part([side for side in sides if side.columns], ids, stop - start)
 
 
-def _as_column(cells: pa.ChunkedArray) -> Any:
+def _as_column(column: pa.ChunkedArray) -> Any:
     """Numbers as they are. All else is coded by Arrow, which is faster, and keeps large integers exact."""
-    if pa.types.is_floating(cells.type) or (pa.types.is_integer(cells.type) and not cells.null_count):
-        return cells.to_numpy()
-    if pa.types.is_nested(cells.type):
+    if pa.types.is_floating(column.type) or (pa.types.is_integer(column.type) and not column.null_count):
+        return column.to_numpy()
+    if pa.types.is_nested(column.type):
         raise ValueError(
-            f"A column holds values of the type {cells.type}. Pick the partitions with "
+            f"A column holds values of the type {column.type}. Pick the partitions with "
             + option("columns")
             + "."
         )
-    if pa.types.is_null(cells.type):
-        return np.full(len(cells), np.nan)
-    return cells.dictionary_encode().to_pandas().array
+    if pa.types.is_null(column.type):
+        return np.full(len(column), np.nan)
+    return column.dictionary_encode().to_pandas().array

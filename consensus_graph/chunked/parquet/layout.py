@@ -11,12 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...io.cells import Sheet, listed, typed_column
+from ...io.formats import naming_source
+from ...io.ids import checked_ids, find_ids, is_row_number
+from ...io.options import ReadOptions
 from ...metrics import adjusted_rand
-from ..cells import Sheet, listed
-from ..formats import naming_source
-from ..ids import checked_ids, id_columns, is_row_number
-from ..options import ReadOptions
-from ..typed import typed_column
 from .files import RANGE, File, files_in, natural_order
 
 _HEAD = 20_000
@@ -179,21 +178,18 @@ def _likeness(*heads: pa.ChunkedArray) -> float:
 
 def _find_ids(files: list[File], columns: list[str], options: ReadOptions) -> tuple[str | None, list[str]]:
     """The column of ids by the first rows, as the table reader finds it, and all that are no partitions."""
-    head, wanted = _head(files[0], columns), options.get("id_column")
+    head = _head(files[0], columns)
     names = list(map(files[0].heading, columns))
-    cells = [typed_column(head[column].to_pandas(integer_object_nulls=True)) for column in columns]
-    sheet = Sheet(names, cells, np.arange(len(head)) + 1, "row")
-    found = (
-        id_columns(names, cells, features=False) if wanted is None else [sheet.find(wanted)] if wanted else []
-    )
-    found = [at for at in found if names[at] != options.get("truth")]
+    values = [typed_column(head[column].to_pandas(integer_object_nulls=True)) for column in columns]
+    sheet = Sheet(names, values, np.arange(len(head)) + 1, "row")
+    found = find_ids(sheet, names, options, features=False)
     others = [column for at, column in enumerate(columns) if at in found or not names[at]]
     if not found:
         return None, others
-    checked_ids(sheet, found[0], is_guess=not wanted)
+    checked_ids(sheet, found[0], is_guess=not options.get("id_column"))
     ids = columns[found[0]]
     # Dask numbers the rows of each part anew.
-    if len(files) > 1 and is_row_number(names[found[0]], cells[found[0]]):
+    if len(files) > 1 and is_row_number(names[found[0]], values[found[0]]):
         again = pc.is_in(_as_text(_head(files[1], [ids])[ids]), _as_text(head[ids]))
         return None if pc.any(again).as_py() else ids, others
     return ids, others

@@ -18,9 +18,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from ...chunked.chunks import chained
 from ...support.files import atomic_write, check_writable
 from ...support.parallel import with_progress
+from ..chunks import chained
 from .table import ParquetTable, Part
 
 Columns = Callable[[pd.DataFrame], Mapping[str, np.ndarray]]
@@ -58,13 +58,6 @@ def write_parts(table: ParquetTable, columns: Columns, target: Path, *, is_folde
         for number, part in enumerate(parts):
             part.rename(complete / f"part-{number:0{max(5, len(str(len(parts))))}}.parquet")
         complete.replace(target.resolve())
-
-
-def write_frame(frame: pd.DataFrame, target: Path) -> None:
-    """Write a table that is in memory in the same form, with its index as the column `id`."""
-    table = pa.Table.from_pandas(frame.reset_index(names="id"), preserve_index=False)
-    with atomic_write(target) as stream:
-        parquet.write_table(table, stream)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from ...io.formats import is_parquet, naming_source, reading_parquet
 from ...support.files import FilePath
 
 # Stands for an index of pandas that is a range, and so is stored as no column.
@@ -64,8 +65,8 @@ class File:
         With `coded`, text stays in the codes of the file, which is much faster for labels.
         """
         held = None
-        for piece in self._pieces([name for name in columns if name != RANGE], start, stop, size, coded):
-            held = piece if held is None else pa.concat_tables([held, piece])
+        for batch in self._batches([name for name in columns if name != RANGE], start, stop, size, coded):
+            held = batch if held is None else pa.concat_tables([held, batch])
             while held is not None and len(held) >= (n_rows := min(size, stop - start)):
                 table, held = held.slice(0, n_rows), held.slice(n_rows) if len(held) > n_rows else None
                 if RANGE in columns:
@@ -74,7 +75,7 @@ class File:
                 yield table
                 start += n_rows
 
-    def _pieces(
+    def _batches(
         self, columns: list[str], start: int, stop: int, size: int, coded: bool
     ) -> Iterator[pa.Table]:
         first = int(np.searchsorted(self.borders, start, side="right")) - 1
@@ -82,7 +83,7 @@ class File:
         texts = [name for name in columns if coded and self.types[name] in (pa.string(), pa.large_string())]
         with _reading(self.path, texts) as file:
             if file.metadata.num_rows != self.n_rows:
-                raise ValueError(f"{self.path} changed while it was read. Run again once it is complete.")
+                raise ValueError("It changed while it was read. Run again once it is complete.")
             # A table needs some column to have rows.
             for batch in file.iter_batches(size, groups, columns or [*self.types][:1], use_threads=False):
                 low, high = max(start - position, 0), min(stop - position, len(batch))
@@ -91,17 +92,6 @@ class File:
                     yield pa.Table.from_batches([batch.slice(low, high - low)])
                 if position >= stop:
                     return
-
-
-def is_parquet(source: FilePath) -> bool:
-    """Whether it is a Parquet file, or a folder, which is taken to hold some."""
-    path = Path(source).expanduser()
-    if not path.is_file():
-        return path.is_dir()
-    with path.open("rb") as stream:
-        head = stream.read(2**16)
-    # A text may begin with the same letters, but has no zero byte.
-    return head.startswith(b"PAR1") and b"\0" in head
 
 
 def files_in(source: FilePath) -> list[File]:
@@ -118,6 +108,7 @@ def files_in(source: FilePath) -> list[File]:
 
 
 def natural_order(path: FilePath) -> list[str | int]:
+    """A key that sorts the numbers in a name by their value."""
     return [int(text) if at % 2 else text for at, text in enumerate(re.split(r"([0-9]+)", str(path)))]
 
 
@@ -127,11 +118,7 @@ def _is_hidden(path: Path) -> bool:
 
 @contextmanager
 def _reading(path: Path, coded: list[str] | None = None) -> Iterator[parquet.ParquetFile]:
-    try:
-        # With a buffer, even a row group that is larger than memory is read page by page.
-        with parquet.ParquetFile(path, buffer_size=2**18, pre_buffer=False, read_dictionary=coded) as file:
-            yield file
-    except (FileNotFoundError, PermissionError):
-        raise
-    except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"{path}: It cannot be read as Parquet: {error}") from None
+    # With a buffer, even a row group that is larger than memory is read page by page.
+    options = {"buffer_size": 2**18, "pre_buffer": False, "read_dictionary": coded}
+    with naming_source(str(path)), reading_parquet(), parquet.ParquetFile(path, **options) as file:
+        yield file
