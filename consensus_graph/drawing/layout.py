@@ -47,13 +47,17 @@ def layout(
 
 def _placed(graph: WeightedGraph, kept: sparse.coo_array | None, rng: np.random.Generator) -> Floats:
     size = graph.n_vertices
-    walk = _walk(_pulling_edges(graph, rng))
-    if kept is not None:
-        walk = _normalised(5 * walk + _walk(per_pair(kept, graph)))
+    walk = _pulls(graph, kept, rng)
     points = _start(graph, walk, rng)
     ends = walk.indptr.astype(np.int64), walk.indices.astype(np.int64)
     _relax(points, *ends, np.cumsum(walk.data), int(np.clip(1e7 / size, 15, 600)), rng)
     return points
+
+
+def _pulls(graph: WeightedGraph, kept: sparse.coo_array | None, rng: np.random.Generator) -> sparse.csr_array:
+    """The chance that each vertex (row) is pulled to each other."""
+    walk = _walk(_pulling_edges(graph, rng))
+    return walk if kept is None else _normalised(5 * walk + _walk(per_pair(kept, graph)))
 
 
 @singledispatch

@@ -1,12 +1,14 @@
 """Load an ensemble from the Hypergraph Interchange Format."""
 
 import json
-import math
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import count
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -16,10 +18,8 @@ from ..hypergraph.coercion import as_names
 from ..support.advice import either
 from ..support.arrays import Floats, Ints
 from ..support.files import FilePath
-from ..support.memory import require_dense, require_memory
-
-Record = dict[str, Any]
-_BYTES_PER_CHARACTER = 14
+from ..support.memory import require_dense
+from .hif_document import Document, Node, Pin, Record, checked_weights, read_document, record_in, records_in
 
 
 class _Items(NamedTuple):
@@ -31,8 +31,7 @@ class _Items(NamedTuple):
     of_incidence: Ints
 
     def names(self, attribute: str) -> pd.Index:
-        pairs = zip(self.attrs, self.ids, strict=True)
-        return as_names(_hashable(attrs.get(attribute, id)) for attrs, id in pairs)
+        return _names([attrs.get(attribute, id) for attrs, id in zip(self.attrs, self.ids, strict=True)])
 
 
 def read_hif(path: FilePath, *, partition: str = "partition") -> Hypergraph:
@@ -42,36 +41,33 @@ def read_hif(path: FilePath, *, partition: str = "partition") -> Hypergraph:
 
     Parameters
     ----------
-    path : path
+    path : str or path
+        Any undirected hypergraph. Weights on its incidences are read as soft memberships.
     partition : str
         The edge attribute that says which partition a cluster belongs to. If no edge has it, each
         in turn joins the first partition of its weight in which it overlaps no other.
+
+    Returns
+    -------
+    Hypergraph
     """
-    size = Path(path).stat().st_size
-    require_memory(_BYTES_PER_CHARACTER * size, f"Reading {path}", "Exchange the label table (.csv) instead.")
     try:
-        return _ensemble(json.loads(Path(path).read_bytes()), partition)
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise ValueError(f"{path} is no HIF file, because it is not valid JSON: {error}.") from None
+        return _ensemble(read_document(path), partition)
     except UnicodeEncodeError as error:
         raise ValueError(f"{path} holds a name that is not valid Unicode: {error.object!r:.40}.") from None
 
 
-def _ensemble(document: Any, attribute: str) -> Hypergraph:
-    if not isinstance(document, dict) or not (incidences := _records(document, "incidences")):
-        raise ValueError("A HIF file needs a list of 'incidences', each with an 'edge' and a 'node'.")
-    if document.get("network-type") == "directed":
+def _ensemble(document: Document, attribute: str) -> Hypergraph:
+    if document.network_type == "directed":
         raise ValueError("The hypergraph is directed, but clusters have no direction. Save it as undirected.")
-    nodes, edges = _items(document, "node", incidences), _items(document, "edge", incidences)
-    shares = _weights([incidence.get("weight", 1) for incidence in incidences], "An incidence")
-    # A repeated incidence counts once.
-    _, once = np.unique(edges.of_incidence * len(nodes.ids) + nodes.of_incidence, return_index=True)
-    cells = (shares[once], (edges.of_incidence[once], nodes.of_incidence[once]))
-    pins = sparse.csr_array(cells, shape=(len(edges.ids), len(nodes.ids)))
+    incidences = document.incidences
+    nodes, edges = _items("node", document.nodes, incidences), _items("edge", document.edges, incidences)
+    shares = np.fromiter(map(attrgetter("weight"), incidences), float, len(incidences))
+    pins = _pins(edges, nodes, shares)
 
     member, partitions = _partitions(document, edges, attribute, pins)
-    names = as_names(_hashable(each.get("name", position)) for position, each in enumerate(partitions))
-    weight = _weights([each.get("weight", 1) for each in partitions], "A partition")
+    names = _names([each.get("name", position) for position, each in enumerate(partitions)])
+    weight = checked_weights([each.get("weight", 1) for each in partitions], "A partition")
     if len(odd := np.flatnonzero(edges.weight != weight[member])):
         raise ValueError(
             f"Edge {edges.ids[odd[0]]!r} weighs {edges.weight[odd[0]]:g}, unlike the rest of its partition. "
@@ -92,30 +88,39 @@ def _ensemble(document: Any, attribute: str) -> Hypergraph:
     else:
         columns = [_hard_labels(*table, samples, name) for table, name in zip(tables, names, strict=True)]
         ensemble = Hypergraph.from_partitions(columns, missing=(), **weights)
-    provenance = tuple(_object(each, "provenance") for each in partitions)
+    provenance = tuple(record_in(each, "provenance") for each in partitions)
     return replace(ensemble, sample_names=samples, partition_names=names, provenance=provenance)
 
 
-def _items(document: Record, key: str, incidences: list[Record]) -> _Items:
-    listed = _records(document, f"{key}s")
-    mentions = [record.get(key) for record in (*listed, *incidences)]
-    if not set(map(type, mentions)) <= {str, int}:
-        odd = next(id for id in mentions if type(id) not in (str, int))
-        raise ValueError(f"Each '{key}' must be a string or a whole number, but one is {odd!r:.40}.")
-    numbers = {id: number for number, id in enumerate(dict.fromkeys(mentions))}
-    codes = np.fromiter(map(numbers.__getitem__, mentions), np.int64, len(mentions))
-    attrs: list[Record] = [{} for _ in numbers]
-    for code, record in zip(codes.tolist(), listed, strict=False):
-        attrs[code] |= _object(record, "attrs") | ({"weight": record["weight"]} if "weight" in record else {})
-    weight = _weights([each.get("weight", 1) for each in attrs], f"One {key}")
-    return _Items(list(numbers), attrs, weight, codes[len(listed) :])
+def _items(key: str, listed: Sequence[Node], incidences: list[Pin]) -> _Items:
+    """Ids are numbered as they first appear. An id that is listed twice has the attributes of both."""
+    numbers: dict[int | str, int] = defaultdict(count().__next__)
+    of_listed = [numbers[item.id] for item in listed]
+    ids = map(attrgetter(key), incidences)
+    of_incidence = np.fromiter(map(numbers.__getitem__, ids), np.int64, len(incidences))
+    attrs: list[Record] = [{}] * len(numbers)
+    for number, item in zip(of_listed, listed, strict=True):
+        if item.weight is not msgspec.UNSET:
+            item.attrs["weight"] = item.weight
+        attrs[number] = attrs[number] | item.attrs if attrs[number] else item.attrs
+    weight = checked_weights([each.get("weight", 1) for each in attrs], f"One {key}")
+    return _Items(list(numbers), attrs, weight, of_incidence)
+
+
+def _pins(edges: _Items, nodes: _Items, shares: Floats) -> sparse.csr_array:
+    """The share of each node (column) in each edge (row). Of a repeated incidence, the first counts."""
+    shape, ends = (len(edges.ids), len(nodes.ids)), (edges.of_incidence, nodes.of_incidence)
+    pins = sparse.csr_array((shares, ends), shape)
+    if pins.nnz < len(shares):
+        pins.data = shares[np.unique(np.ravel_multi_index(ends, shape), return_index=True)[1]]
+    return pins
 
 
 def _partitions(
-    document: Record, edges: _Items, attribute: str, pins: sparse.csr_array
+    document: Document, edges: _Items, attribute: str, pins: sparse.csr_array
 ) -> tuple[Ints, list[Record]]:
     """The partition of each edge, and each partition's name and weight."""
-    declared = _records(_object(document, "metadata"), "partitions")
+    declared = records_in(document.metadata, "partitions")
     numbers = [attrs.get("member") for attrs in edges.attrs]
     if attribute == "partition" and all(type(each) is int and 0 <= each < len(declared) for each in numbers):
         return np.array(numbers), declared
@@ -175,28 +180,8 @@ def _distinct(labels: pd.Index, edges: _Items, own: Ints) -> pd.Index:
     return labels if labels.is_unique and not labels.hasnans else as_names(edges.ids[edge] for edge in own)
 
 
-def _records(parent: Record, key: str) -> list[Record]:
-    records = parent.get(key, [])
-    if not isinstance(records, list) or not set(map(type, records)) <= {dict}:
-        raise ValueError(f"In a HIF file, {key!r} must be a list of objects.")
-    return records
-
-
-def _object(parent: Record, key: str) -> Record:
-    if not isinstance(value := parent.get(key, {}), dict):
-        raise ValueError(f"In a HIF file, {key!r} must be an object, not {value!r:.40}.")
-    return value
-
-
-def _weights(values: list[Any], owner: str) -> Floats:
-    def is_weight(value: Any) -> bool:
-        return type(value) in (int, float) and 0 <= value < math.ldexp(1, 500)
-
-    # There are millions of weights, but few different ones.
-    if not set(map(type, values)) <= {int, float} or not all(map(is_weight, set(values))):
-        odd = next(value for value in values if not is_weight(value))
-        raise ValueError(f"{owner} has the weight {odd!r:.40}. Weights are finite numbers from 0.")
-    return np.array(values, dtype=float)
+def _names(values: list[Any]) -> pd.Index:
+    return as_names(map(_hashable, values))
 
 
 def _hashable(value: Any) -> Hashable:
