@@ -2,6 +2,9 @@
 
 Each vertex is pulled to a neighbour drawn by weight and pushed from a few random vertices, as in
 J. Tang, J. Liu, M. Zhang and Q. Mei, "Visualizing large-scale and high-dimensional data", WWW 2016.
+
+The layouts of igraph, networkx and scikit-learn make an export of 1,000 nodes or more at least twice as
+slow, and all but the slowest mix the clusters: see tests/benchmarks/layouts.py.
 """
 
 from functools import singledispatch
@@ -49,8 +52,11 @@ def _placed(graph: WeightedGraph, kept: sparse.coo_array | None, rng: np.random.
     size = graph.n_vertices
     walk = _pulls(graph, kept, rng)
     points = _start(graph, walk, rng)
+    n_rounds = int(np.clip(1e7 / size, 15, 600))
     ends = walk.indptr.astype(np.int64), walk.indices.astype(np.int64)
-    _relax(points, *ends, np.cumsum(walk.data), int(np.clip(1e7 / size, 15, 600)), rng)
+    for turn, pulling in enumerate(_drawn_neighbours(*ends, walk.data, n_rounds, rng)):
+        pushing = rng.integers(size, size=(size, _PUSHES), dtype=np.uint32)
+        _relax(points, pulling, pushing, (1 - turn / n_rounds) ** 2)
     return points
 
 
@@ -121,28 +127,40 @@ def _smoothed_noise(walk: sparse.csr_array, rng: np.random.Generator) -> Floats:
 
 
 @kernel
-def _relax(
-    points: Floats, indptr: Ints, indices: Ints, cumulative: Floats, n_rounds: int, rng: np.random.Generator
-) -> None:
-    size = len(points)
-    for turn in range(n_rounds):
-        rate = (1 - turn / n_rounds) ** 2
-        for vertex in range(size):
-            x, y = points[vertex, 0], points[vertex, 1]
-            begin, end = indptr[vertex], indptr[vertex + 1]
-            if end > begin:
-                drawn = np.searchsorted(cumulative[begin : end - 1], cumulative[end - 1] - rng.random())
-                dx, dy = points[indices[begin + drawn], 0] - x, points[indices[begin + drawn], 1] - y
-                pull = rate * (0.7 / (1 + dx * dx + dy * dy) + 0.03)
-                x, y = x + pull * dx, y + pull * dy
-            for _ in range(_PUSHES):
-                other = int(rng.random() * size)
-                dx, dy = x - points[other, 0], y - points[other, 1]
-                squared = dx * dx + dy * dy
-                push = rate * 0.7 / ((0.05 + squared) * (1 + squared)) * (other != vertex)
-                x, y = x + push * dx, y + push * dy
-            # A little gravity keeps components that share no edge in sight.
-            points[vertex, 0], points[vertex, 1] = x * (1 - 0.006 * rate), y * (1 - 0.006 * rate)
+def _drawn_neighbours(
+    indptr: Ints, indices: Ints, chance: Floats, n_rounds: int, rng: np.random.Generator
+) -> Ints:
+    """Who pulls each vertex (column) in each round: its neighbours, as often as their chance says."""
+    drawn = np.empty((n_rounds, len(indptr) - 1), np.uint32)
+    for vertex in range(len(indptr) - 1):
+        at, end, spare = indptr[vertex], indptr[vertex + 1], rng.random() / n_rounds
+        own = np.empty(n_rounds, np.uint32)
+        for turn in range(n_rounds):
+            while at + 1 < end and spare >= chance[at]:
+                spare, at = spare - chance[at], at + 1
+            # They are shuffled as they are drawn.
+            place = int(rng.random() * (turn + 1))
+            own[turn] = own[place]
+            own[place], spare = indices[at] if at < end else vertex, spare + 1 / n_rounds
+        for turn in range(n_rounds):
+            drawn[turn, vertex] = own[turn]
+    return drawn
+
+
+@kernel
+def _relax(points: Floats, pulling: Ints, pushing: Ints, rate: float) -> None:
+    for vertex in range(len(points)):
+        x, y = points[vertex, 0], points[vertex, 1]
+        dx, dy = points[pulling[vertex], 0] - x, points[pulling[vertex], 1] - y
+        pull = rate * (0.7 / (1 + dx * dx + dy * dy) + 0.03)
+        x, y = x + pull * dx, y + pull * dy
+        for other in pushing[vertex]:
+            dx, dy = x - points[other, 0], y - points[other, 1]
+            squared = dx * dx + dy * dy
+            push = rate * 0.7 / ((0.05 + squared) * (1 + squared)) * (other != vertex)
+            x, y = x + push * dx, y + push * dy
+        # A little gravity keeps components that share no edge in sight.
+        points[vertex, 0], points[vertex, 1] = x * (1 - 0.006 * rate), y * (1 - 0.006 * rate)
 
 
 def _untangled(points: Floats, radius: Floats) -> Floats:
@@ -154,7 +172,6 @@ def _untangled(points: Floats, radius: Floats) -> Floats:
         if overlap.max() < 0.02 * _RADIUS:
             break
         share = radius[near] ** 2 / (radius[:, None] ** 2 + radius[near] ** 2)
-        points = points + (
-            ratio(share * overlap, distance)[..., None] * (points[:, None] - points[near])
-        ).sum(1)
+        away = points[:, None] - points[near]
+        points = points + (ratio(share * overlap, distance)[..., None] * away).sum(axis=1)
     return points

@@ -35,7 +35,7 @@ def by_igraph(name, **options):
 # Each with the most nodes for which it is worth waiting.
 PEERS = {
     "igraph, Fruchterman-Reingold": (by_igraph("layout_fruchterman_reingold"), 10_000),
-    "igraph, UMAP": (by_igraph("layout_umap", epochs=100), 2000),
+    "igraph, UMAP": (by_igraph("layout_umap"), 2000),
     "igraph, DrL": (by_igraph("layout_drl"), 2000),
     "networkx, spring": (lambda adjacency: list(nx.spring_layout(nx.Graph(adjacency)).values()), 2000),
     "scikit-learn, spectral": (lambda adjacency: spectral_embedding(adjacency, n_components=2), 2000),

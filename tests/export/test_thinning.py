@@ -58,6 +58,28 @@ def test_identical_samples_make_no_hub():
     assert np.bincount(edges[["source", "target"]].to_numpy().ravel()).max() <= 6
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_samples_with_many_copies_get_their_strongest_neighbours(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(12, size=80) * rng.integers(2, size=80)
+    hard = cg.Hypergraph.from_labels(noisy(12, 4, 3, noise=0.4, missing=0.2, seed=seed)[rows])
+    soft = cg.Hypergraph.from_memberships(list(rng.dirichlet([0.5] * 3, (3, 12))[:, rows]))
+    graph, most = cg.coassociation_graph(soft if seed % 2 else hard), 1 + 2 * seed
+    whole = symmetric(cg.graph_tables(graph).edges, 80, "weight")
+    kept = symmetric(cg.graph_tables(graph, neighbours=most).edges, 80, "weight")
+    np.testing.assert_allclose(kept, whole * (kept > 0))
+    np.testing.assert_allclose(np.sort(kept)[:, -most:], np.sort(whole)[:, -most:])
+    strong = symmetric(cg.graph_tables(graph, threshold=0.4).edges, 80, "weight")
+    np.testing.assert_allclose(strong, whole * (whole >= 0.4))
+
+
+def test_samples_beside_many_identical_ones_make_no_hub():
+    labels = np.zeros((600, 2), int)
+    labels[300:, 1] = np.arange(1, 301)
+    edges = cg.graph_tables(cg.coassociation_graph(labels), neighbours=2).edges
+    assert np.bincount(edges[["source", "target"]].to_numpy().ravel()).max() <= 8
+
+
 def test_a_narrowed_search_finds_nearly_as_strong_neighbours(monkeypatch):
     graph = cg.coassociation_graph(noisy(4000, 10, 8))
     exact = symmetric(cg.graph_tables(graph, neighbours=3).edges, 4000, "weight")
@@ -93,4 +115,6 @@ def test_a_large_ensemble_is_refused_whole_and_exported_as_atoms():
     graph = cg.coassociation_graph(noisy(100_000, 3, 4))
     with pytest.raises(cg.TooLargeError, match="5,000,000"):
         graph.to_networkx()
+    with pytest.raises(cg.TooLargeError, match="1,000 edges"):
+        graph.to_networkx(threshold=1, max_edges=1000)
     assert sum(size for _, size in graph.to_networkx(atoms=True).nodes(data="n_samples")) == 100_000
