@@ -8,8 +8,8 @@ from scipy import sparse
 
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
-from ..support.lanes import SINGLES, add, load, pack, peak, times
 from ..support.threads import over_blocks
+from ..support.vectors import SINGLES, add, load, pack, peak, times
 from .kernels import TILE, Rows, entry
 from .matrices import DENSE_ENTRIES
 

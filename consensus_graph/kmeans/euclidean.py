@@ -1,6 +1,7 @@
 """Weighted k-means for the many small problems inside the library.
 
-scikit-learn's costs a second to import and a millisecond a call, more than these problems take.
+scikit-learn's costs a second to import and a millisecond a call, more than these problems take. With its
+k-means, or with its k-means++, `select_k` takes over twice as long.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,8 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
-from ..support.lanes import DOUBLES, add, load, peak, times
+from ..support.vectors import DOUBLES
+from .scores import BATCH, fill_table, first_largest, score_batch
 
 
 class KMeansFit(NamedTuple):
@@ -78,12 +80,17 @@ def _lloyd(
     n_clusters, n_axes = centres.shape
     sums, mass = np.zeros((n_clusters, n_axes)), np.zeros(n_clusters)
     counts = np.zeros(n_clusters, np.int64)
+    n_blocks = -(-n_clusters // DOUBLES)
+    table, scores = np.zeros((n_blocks, n_axes + 1, DOUBLES)), np.zeros((BATCH, n_blocks * DOUBLES))
     for step in range(max_iter + 1):
-        table = _score_table(centres)
+        fill_table(centres, table)
         inertia, moved, worst, worst_cost = 0.0, 0.0, 0, 0.0
         for point in range(len(points)):
-            new, score = _best_centre(points, point, table)
-            cost = weight[point] * max(lengths[point] - 2 * score, 0.0)
+            slot = point % BATCH
+            if slot == 0:
+                score_batch(points, point, table, scores)
+            new = first_largest(scores, slot * n_blocks, n_blocks, DOUBLES)
+            cost = weight[point] * max(lengths[point] - 2 * scores[slot, new], 0.0)
             inertia += cost
             if cost > worst_cost:
                 worst, worst_cost = point, cost
@@ -105,34 +112,3 @@ def _lloyd(
                     points[worst, axis] if is_empty else sums[cluster, axis] / mass[cluster]
                 )
     return inertia
-
-
-@kernel
-def _score_table(centres: Floats) -> Floats:
-    """Centres in blocks of lanes, each followed by minus half its squared length."""
-    n_clusters, n_axes = centres.shape
-    table = np.zeros((-(-n_clusters // DOUBLES), n_axes + 1, DOUBLES))
-    for slot in range(len(table) * DOUBLES):
-        block, lane = slot // DOUBLES, slot % DOUBLES
-        if slot >= n_clusters:
-            table[block, n_axes, lane] = -np.inf
-            continue
-        for axis in range(n_axes):
-            table[block, axis, lane] = centres[slot, axis]
-            table[block, n_axes, lane] -= centres[slot, axis] * centres[slot, axis] / 2
-    return table
-
-
-@kernel
-def _best_centre(points: Floats, point: int, table: Floats) -> tuple[int, float]:
-    n_axes = points.shape[1]
-    best, top = 0, -np.inf
-    for block in range(len(table)):
-        first = block * (n_axes + 1)
-        total = load(table, first + n_axes)
-        for axis in range(n_axes):
-            total = add(total, times(load(table, first + axis), points[point, axis]))
-        lane, score = peak(total)
-        if score > top:
-            best, top = block * DOUBLES + lane, score
-    return best, top

@@ -1,4 +1,7 @@
-"""Find each row's few nearest among about a thousand landmarks, by brute force in vector registers."""
+"""Find each row's few nearest among about a thousand landmarks, by brute force.
+
+With scikit-learn's search, `ConsensusClustering(k)` takes over twice as long.
+"""
 
 from functools import partial
 
@@ -6,8 +9,9 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
-from ..support.lanes import LINE_BYTES, add, load, pack, peak, store, times
 from ..support.threads import over_blocks
+from ..support.vectors import LINE_BYTES, load, pack, peak
+from .scores import BATCH, fill_table, first_largest, score_batch
 
 # Single precision is twice as fast, and ranks well while squared lengths are within this factor
 # of the squared distances between neighbours.
@@ -22,8 +26,9 @@ def nearest_landmarks(points: Floats, landmarks: Floats, n_nearest: int) -> tupl
     scaled = (landmarks - origin) / unit
     lengths = np.einsum("ij,ij->i", scaled, scaled)
     is_easy = lengths.max() < _SINGLE_PRECISION_RANGE * _typical_gap(scaled, lengths)
-    table = pack(np.vstack([scaled.T, -lengths / 2]), np.float32 if is_easy else np.float64)
-    table[-1, -1, len(landmarks) - (len(table) - 1) * table.shape[2] :] = -np.inf
+    shape = (points.shape[1] + 1, len(landmarks))
+    table = pack(np.broadcast_to(0.0, shape), np.float32 if is_easy else np.float64)
+    fill_table(np.ascontiguousarray(scaled), table)
 
     nearest, distances = np.empty((len(points), n_nearest), np.int32), np.empty((len(points), n_nearest))
     inputs = frozen(points, float), frozen(landmarks, float), origin, 1 / unit, table
@@ -50,22 +55,22 @@ def _search(
     start: int,
     stop: int,
 ) -> None:
-    n_blocks, n_axes, lanes = len(table), points.shape[1], LINE_BYTES // table.itemsize
-    batch, scores = np.zeros((4, n_axes), table.dtype), np.empty((4, n_blocks * lanes), table.dtype)
-    block_tops = np.full(-(-n_blocks // lanes) * lanes, -np.inf, table.dtype)
-    for first in range(start, stop, 4):
-        for slot in range(min(4, stop - first)):
+    n_blocks, n_axes, width = len(table), points.shape[1], LINE_BYTES // table.itemsize
+    batch, scores = np.zeros((BATCH, n_axes), table.dtype), np.empty((BATCH, n_blocks * width), table.dtype)
+    block_tops = np.full(-(-n_blocks // width) * width, -np.inf, table.dtype)
+    for first in range(start, stop, BATCH):
+        for slot in range(min(BATCH, stop - first)):
             for axis in range(n_axes):
                 value = (points[first + slot, axis] - origin[axis]) * factor
                 batch[slot, axis] = max(-_FARTHEST, min(value, _FARTHEST))
-        _score_four(batch, table, scores)
-        for slot in range(min(4, stop - first)):
+        score_batch(batch, 0, table, scores)
+        for slot in range(min(BATCH, stop - first)):
             point = first + slot
             for block in range(n_blocks):
                 block_tops[block] = peak(load(scores, slot * n_blocks + block))[1]
             for rank in range(nearest.shape[1]):
-                block = _first_largest(block_tops, lanes)
-                landmark = block * lanes + peak(load(scores, slot * n_blocks + block))[0]
+                block = first_largest(block_tops, 0, len(block_tops) // width, width)
+                landmark = block * width + peak(load(scores, slot * n_blocks + block))[0]
                 scores[slot, landmark] = -np.inf
                 block_tops[block] = peak(load(scores, slot * n_blocks + block))[1]
                 nearest[point, rank] = landmark
@@ -74,28 +79,3 @@ def _search(
                 for axis in range(n_axes):
                     total += (points[point, axis] - landmarks[landmark, axis]) ** 2
                 distances[point, rank] = total
-
-
-@kernel
-def _score_four(batch: Floats, table: Floats, scores: Floats) -> None:
-    """x·l − |l|²/2 for four points at once, which then share every load of the table."""
-    n_blocks, n_axes = len(table), batch.shape[1]
-    for block in range(n_blocks):
-        a = b = c = d = load(table, block * (n_axes + 1) + n_axes)
-        for axis in range(n_axes):
-            line = load(table, block * (n_axes + 1) + axis)
-            a, b = add(a, times(line, batch[0, axis])), add(b, times(line, batch[1, axis]))
-            c, d = add(c, times(line, batch[2, axis])), add(d, times(line, batch[3, axis]))
-        store(scores, block, a)
-        store(scores, n_blocks + block, b)
-        store(scores, 2 * n_blocks + block, c)
-        store(scores, 3 * n_blocks + block, d)
-
-
-@kernel
-def _first_largest(values: Floats, lanes: int) -> int:
-    best, top = peak(load(values, 0))
-    for line in range(1, len(values) // lanes):
-        lane, value = peak(load(values, line))
-        best, top = (line * lanes + lane if value > top else best), max(top, value)
-    return best

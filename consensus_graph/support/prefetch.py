@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from .lanes import intrinsic
+from .vectors import intrinsic
 
 
 @intrinsic

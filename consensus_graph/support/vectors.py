@@ -1,8 +1,9 @@
 """Short vectors for kernels: one cache line of floats, held in registers.
 
-Most of the library's time goes into adding up rows of about ten numbers. Such loops are too short
-for the compiler's vectoriser, so kernels spell the vectors out. LLVM maps them to whatever the
-processor has, and the result is the same on all of them.
+Loops over about ten numbers are too short for the compiler's vectoriser, so the searches for a nearest
+centre and a best group spell their vectors out. LLVM maps them to whatever the processor has, with the
+same result on all. With BLAS and a plain loop instead, `ConsensusClustering(k)` on many rows takes
+nearly twice as long.
 """
 
 from collections.abc import Callable
@@ -26,42 +27,37 @@ SINGLES, DOUBLES = LINE_BYTES // 4, LINE_BYTES // 8
 
 
 def pack(table: Floats, dtype: DTypeLike, fill: float = 0.0) -> Floats:
-    """Cut a table's columns into aligned blocks, of shape (n_blocks, n_rows, lanes)."""
-    lanes = LINE_BYTES // np.dtype(dtype).itemsize
+    """Cut a table's columns into aligned blocks, of shape (n_blocks, n_rows, width)."""
+    width = LINE_BYTES // np.dtype(dtype).itemsize
     n_rows, n_columns = table.shape
-    n_blocks = -(-n_columns // lanes)
-    store = np.full((n_blocks * n_rows + 1) * lanes, fill, dtype)
+    n_blocks = -(-n_columns // width)
+    store = np.full((n_blocks * n_rows + 1) * width, fill, dtype)
     skip = -store.ctypes.data % LINE_BYTES // store.itemsize
-    packed = store[skip : skip + n_blocks * n_rows * lanes].reshape(n_blocks, n_rows, lanes)
+    packed = store[skip : skip + n_blocks * n_rows * width].reshape(n_blocks, n_rows, width)
     for block in range(n_blocks):
-        columns = table[:, block * lanes : (block + 1) * lanes]
+        columns = table[:, block * width : (block + 1) * width]
         packed[block, :, : columns.shape[1]] = columns
     return packed
 
 
-def unpack(packed: Floats, n_columns: int) -> Floats:
-    """The inverse of `pack`."""
-    return packed.transpose(1, 0, 2).reshape(packed.shape[1], -1)[:, :n_columns]
-
-
-class Lanes(types.Type):
+class Vector(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         scalar = ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType()
-        self.vector = ir.VectorType(scalar, 8 * LINE_BYTES // dtype.bitwidth)
-        super().__init__(f"Lanes({dtype})")
+        self.llvm_type = ir.VectorType(scalar, 8 * LINE_BYTES // dtype.bitwidth)
+        super().__init__(f"Vector({dtype})")
 
 
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, lanes.vector)
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm_type)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array_type, index_type = signature.args[:2]
     data = context.make_array(array_type)(context, builder, args[0]).data
-    lines = builder.bitcast(data, Lanes(array_type.dtype).vector.as_pointer())
+    lines = builder.bitcast(data, Vector(array_type.dtype).llvm_type.as_pointer())
     return builder.gep(lines, [context.cast(builder, args[1], index_type, types.intp)])
 
 
@@ -77,43 +73,43 @@ def load(typer: Any, array: Any, line: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
-    return Lanes(array.dtype)(array, line), emit
+    return Vector(array.dtype)(array, line), emit
 
 
 @intrinsic
-def store(typer: Any, array: Any, line: Any, lanes: Any) -> Any:
+def store(typer: Any, array: Any, line: Any, values: Any) -> Any:
     """Overwrite the given line of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
-    return types.void(array, line, lanes), emit
+    return types.void(array, line, values), emit
 
 
 @intrinsic
 def add(typer: Any, left: Any, right: Any) -> Any:
-    """The sum, lane by lane."""
+    """The sum, place by place."""
     return left(left, right), lambda context, builder, signature, args: builder.fadd(*args)
 
 
 @intrinsic
-def times(typer: Any, lanes: Any, factor: Any) -> Any:
-    """Every lane multiplied by one number."""
+def times(typer: Any, values: Any, factor: Any) -> Any:
+    """Every value multiplied by one number."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        scalar = context.cast(builder, args[1], factor, lanes.dtype)
-        return builder.fmul(args[0], _repeat(builder, scalar, lanes.vector))
+        scalar = context.cast(builder, args[1], factor, values.dtype)
+        return builder.fmul(args[0], _repeat(builder, scalar, values.llvm_type))
 
-    return lanes(lanes, factor), emit
+    return values(values, factor), emit
 
 
 @intrinsic
-def peak(typer: Any, lanes: Any) -> Any:
-    """The first largest lane, as (position, value). No lane may be NaN."""
+def peak(typer: Any, values: Any) -> Any:
+    """The first largest value, as (position, value). No value may be NaN."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = lanes.vector
-        name = f"llvm.vector.reduce.fmax.v{vector.count}f{lanes.dtype.bitwidth}"
+        vector = values.llvm_type
+        name = f"llvm.vector.reduce.fmax.v{vector.count}f{values.dtype.bitwidth}"
         reduce = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(vector.element, [vector]), name
         )
@@ -124,4 +120,4 @@ def peak(typer: Any, lanes: Any) -> Any:
             builder, signature.return_type, [builder.zext(position, ir.IntType(64)), value]
         )
 
-    return types.Tuple([types.int64, lanes.dtype])(lanes), emit
+    return types.Tuple([types.int64, values.dtype])(values), emit
