@@ -1,4 +1,4 @@
-"""Draw the manual's pictures into the current folder, or into the one given: docs/images."""
+"""Draw the manual's pictures: python examples/draw_figures.py docs/images"""
 
 import sys
 from pathlib import Path
@@ -103,7 +103,12 @@ def pipeline():
 
 def figures():
     yield "pipeline", pipeline()
+    yield from figures_of_digits()
+    yield "choosing-k", choosing_k()
+    yield from figures_of_cells()
 
+
+def figures_of_digits():
     X, digits = load_digits(return_X_y=True)
     ensemble = cg.generate_ensemble(
         X, base="kmeans", n_clusters=range(6, 25), n_partitions=20, random_state=0
@@ -133,6 +138,8 @@ def figures():
     cg.plot.stability(table, ax=axes[1])
     yield "comparison", figure
 
+
+def choosing_k():
     selection = cg.select_k(
         cg.datasets.make_shapes(300, random_state=0)[0], range(2, 8), n_resamples=40, random_state=0
     )
@@ -143,9 +150,7 @@ def figures():
     left, right = bottom.subplots(1, 2)
     cg.plot.item_consensus(selection[5], ax=left)
     cg.plot.cluster_consensus(selection, ax=right)
-    yield "choosing-k", figure
-
-    yield from figures_of_cells()
+    return figure
 
 
 def figures_of_cells():
