@@ -115,17 +115,23 @@ def _summarise(table: sparse.csr_array, row_offsets: Ints, atoms: Atoms) -> Floa
     table = table if table.has_sorted_indices else table.sorted_indices()
     sums = np.zeros((len(row_offsets) - 1, atoms.n_members, len(Sums._fields) - 1))
     parts = frozen(table.indptr, np.int64), frozen(table.indices, np.int64), frozen(table.data, float)
-    _add_up(*parts, row_offsets, atoms.member_of_hyperedge, sums)
+    _add_up(*parts, row_offsets, atoms.member_of_hyperedge, sums, *np.zeros((2, table.shape[1])))
     sums[..., _SELF_PAIRS] = sums[..., _TOTAL]
     return np.moveaxis(sums, 2, 0)
 
 
 @kernel
 def _add_up(
-    indptr: Ints, columns: Ints, values: Floats, row_offsets: Ints, member_of: Ints, sums: Floats
+    indptr: Ints,
+    columns: Ints,
+    values: Floats,
+    row_offsets: Ints,
+    member_of: Ints,
+    sums: Floats,
+    column_sum: Floats,
+    best_f: Floats,
 ) -> None:
-    """Fill `sums[a, b]` from the rows of partition a and the columns of member b."""
-    column_sum, best_f = np.zeros(len(member_of)), np.zeros(len(member_of))
+    """Fill `sums[a, b]` from the rows of partition a and the columns of member b. The last two hold zeros."""
     for a in range(len(row_offsets) - 1):
         first, last = indptr[row_offsets[a]], indptr[row_offsets[a + 1]]
         for at in range(first, last):
@@ -146,7 +152,8 @@ def _add_up(
                 sums[a, b, _A_LOGS] += size * np.log(size)
                 sums[a, b, _PEAKS] += largest
                 start = stop
-        for column in columns[first:last]:
+        for at in range(first, last):
+            column = columns[at]
             size, b = column_sum[column], member_of[column]
             if size > 0:
                 sums[a, b, _B_SQUARES] += size * size
