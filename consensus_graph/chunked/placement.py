@@ -123,7 +123,7 @@ class Placement:
         return Placed(atom, undrawn, rows, group)
 
     def count(self, block: Any, start: int) -> tuple[sparse.csr_array, Ints]:
-        """The undrawn rows of a block: how many each group shares with each hyperedge, and how many it has."""
+        """The undrawn rows of a block: how many each group shares with each hyperedge, and its size."""
         _, undrawn, rows, group = self.place(self.vocabulary.read(block))
         n_groups = len(self.groups)
         return rows.count(group, np.ones(len(undrawn)), n_groups), np.bincount(group, minlength=n_groups)

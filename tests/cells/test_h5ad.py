@@ -161,7 +161,7 @@ def test_the_report_finds_the_embedding():
     ("line", "message"),
     [
         ("combine cells.h5ad --transpose", "Leave out --transpose."),
-        ("combine cells.h5ad --no-header", "Leave out --header."),
+        ("combine cells.h5ad --no-header", "Leave out --no-header."),
         ("combine cells.h5ad --encoding utf-8", "--encoding is only for text"),
         ("combine cells.h5ad --use-rep X_pca", "--use-rep names features"),
         ("combine cells.h5ad --id-column cell_type", "Pass --no-id-column"),
