@@ -25,12 +25,12 @@ class WeightedRows(NamedTuple):
 
 
 def importance(incidence: Incidence, mass: Floats) -> Floats:
-    """Each row's claim to be sampled: half by its mass, half by its share in its clusters.
+    """Each row's claim to be sampled: half by its mass, half by its share in its hyperedges.
 
-    A cluster of ten then has as much claim as one of a million, so no small group is overlooked.
+    A hyperedge of ten then has as much claim as one of a million, so no small group is overlooked.
     """
     size = incidence.transposed_dot(mass)
-    # A cluster of one sample joins nothing, and earns no claim.
+    # A hyperedge of one sample joins nothing, and earns no claim.
     share = mass * incidence.dot(ratio(np.maximum(size - mass.min(), 0), size**2))
     return (mass / mass.sum() + (share / share.sum() if share.any() else mass / mass.sum())) / 2
 
@@ -73,9 +73,9 @@ def _(graph: IncidenceGraph, wanted: int, least: int, rng: np.random.Generator) 
 
 
 def similar_groups(graph: IncidenceGraph, n_groups: int, rng: np.random.Generator) -> Ints:
-    """Put each row into one of about `n_groups` groups, by spherical k-means on its clusters.
+    """Put each row into one of about `n_groups` groups, by spherical k-means on its hyperedges.
 
-    The centres are fitted to a weighted subset. Rows that share no cluster with any centre form groups of
+    The centres are fitted to a weighted subset. Rows that share no hyperedge with any centre form groups of
     their own, so that nothing is merged with what it does not resemble.
     """
     incidence, mass = graph.incidence, graph.vertex_weight[: graph.n_rows]

@@ -34,14 +34,14 @@ def choose(atoms: Atoms, rng: np.random.Generator) -> Choice:
 def _pruned_tree(survey: Survey) -> Ints:
     """Split what the members suggest together, by modularity, and then what they vote to split."""
     tree, level = _tree_and_level(survey)
-    vote, stake = ballot(tree, survey.without_strays(survey.pooled_overlap, survey.pooled))
+    vote, stake = ballot(tree, survey.denoised(survey.pooled_overlap, survey.pooled))
     return tree.labels(tree.pruned(stake * (vote - QUORUM), tree.top(level)))[survey.pooled]
 
 
 def _tree_and_level(survey: Survey) -> tuple[Tree, int]:
     subset, overlap = survey.subset, survey.pooled_overlap
     tree = Tree.grow(overlap, survey.link_weight, by_group(survey.pooled, subset.component))
-    return tree, max(modular_level(tree, overlap, survey.cluster_weight), subset.n_components)
+    return tree, max(modular_level(tree, overlap, survey.binding), subset.n_components)
 
 
 def _finished(survey: Survey, labels: Ints) -> Ints:
@@ -60,7 +60,7 @@ def _aimed_at(choice: Choice, n_clusters: int) -> Choice:
 
 
 def _without_borders(atoms: Atoms, labels: Ints) -> Ints:
-    """Dissolve each cluster that leads no input cluster, and that the members give to about two others.
+    """Dissolve each cluster that leads no hyperedge, and that the members give to about two others.
 
     Samples on a border differ from either side in half of the members, but are no class.
     """

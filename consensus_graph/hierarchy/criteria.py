@@ -23,7 +23,7 @@ def evidence(tree: Tree, overlap: Overlap) -> Floats:
     """The log-likelihood that each split adds to a mixture of members with independent errors.
 
     It pays for saying which side each sample is on, and one nat for each new parameter (Akaike). A
-    small side pays less if it has few overlap, since a cell can at most learn one sample by heart.
+    small side pays less if it has few entries, since each can at most learn one sample by heart.
     """
     atoms, met = overlap.atoms, tree.meetings(overlap.table)
     labelled, weight = tree.sums(overlap.labelled), atoms.hyperedge_weight[met.hyperedge]
@@ -32,9 +32,9 @@ def evidence(tree: Tree, overlap: Overlap) -> Floats:
     explained -= totals(met.split, weight * _mixing(met.left, met.right), n_splits)
 
     in_leaves = totals(overlap.group, atoms.hyperedge_weight[overlap.hyperedge], tree.n_leaves)
-    n_cells = tree.sums(in_leaves, -totals(met.split, weight, n_splits))
-    n_parameters = (n_cells - (labelled > 0) @ atoms.member_weight)[tree.n_leaves :]
-    by_heart = n_cells[tree.children].min(axis=1) * _mixing(*sides) / sides.min(axis=0)
+    n_entries = tree.sums(in_leaves, -totals(met.split, weight, n_splits))
+    n_parameters = (n_entries - (labelled > 0) @ atoms.member_weight)[tree.n_leaves :]
+    by_heart = n_entries[tree.children].min(axis=1) * _mixing(*sides) / sides.min(axis=0)
     return explained - _mixing(*sides) - np.minimum(n_parameters, by_heart)
 
 
@@ -59,12 +59,12 @@ def sharpness(atoms: Atoms) -> float:
 
 
 def modular_level(tree: Tree, overlap: Overlap, weight: Floats) -> int:
-    """The number of clusters at the level with the best modularity, for the given cluster weights."""
+    """The number of clusters at the level with the best modularity, for the given hyperedge weights."""
     met, degrees = tree.meetings(overlap.table), overlap.table @ (weight * overlap.atoms.hyperedge_mass)
     across = totals(met.split, weight[met.hyperedge] * met.left * met.right, len(tree.children))
     by_chance = np.prod(tree.sums(degrees / degrees.sum())[tree.children], axis=1)
     cut, expected = (np.append(0, 2 * np.cumsum(each[::-1])) for each in (across / degrees.sum(), by_chance))
-    # At resolution 1, modularity splits clean classes along the members' finer clusters. Noise lowers
+    # At resolution 1, modularity splits clean classes along the members' finer hyperedges. Noise lowers
     # the modularity and the resolution's reach alike, so the one sets the other.
     resolution = 1 - LENIENCE * (expected - cut).max()
     return int((resolution * expected - cut).argmax()) + 1

@@ -16,7 +16,7 @@ from .overlap import Overlap
 
 
 class Drawn(NamedTuple):
-    """`votes` has a row for each group, in which the clusters that draw it share a vote of 1.
+    """`votes` has a row for each group, in which the hyperedges that draw it share a vote of 1.
 
     `weight` is that of their members together.
     """
@@ -26,7 +26,7 @@ class Drawn(NamedTuple):
 
     @classmethod
     def find(cls, atoms: Atoms, alike: sparse.csr_array) -> Drawn:
-        """From the clusters that are like each candidate. The best supported claim theirs first."""
+        """From the hyperedges that are like each candidate. The best supported claim theirs first."""
         candidates = np.flatnonzero(alike.sum(axis=1) > 0.5)
         support = (alike > 0) @ atoms.hyperedge_weight
         candidates = candidates[np.argsort(-support[candidates], kind="stable")]
@@ -39,17 +39,17 @@ class Drawn(NamedTuple):
     def n_groups(self) -> int:
         return int(self.votes.shape[0])
 
-    def group_of(self, rows: Incidence, voices: Floats | None) -> Ints:
+    def group_of(self, rows: Incidence, hyperedge_weight: Floats | None) -> Ints:
         """Each row's group, by most of the members that draw it or of those that label the row; or -1.
 
-        `voices` is the weight of each cluster's member, or None if no label is missing.
+        `hyperedge_weight` may be None if no label is missing.
         """
         if not self.n_groups:
             return np.full(rows.n_rows, -1)
         group, share = rows.best(self.votes)
         is_inside = share > 0.5 + 1e-6
-        if voices is not None:
-            is_inside |= share * self.weight[group] > (0.5 - 1e-6) * rows.dot(voices)
+        if hyperedge_weight is not None:
+            is_inside |= share * self.weight[group] > (0.5 - 1e-6) * rows.dot(hyperedge_weight)
         return np.where(is_inside, group, -1)
 
     def imposed(self, atoms: Atoms, labels: Ints, group: Ints) -> Ints:

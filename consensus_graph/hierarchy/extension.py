@@ -23,7 +23,7 @@ class Extension(NamedTuple):
     label_of_component: Ints
     drawn: Drawn
     label_of_drawn: Ints
-    voices: Floats | None
+    hyperedge_weight: Floats | None
 
     def labels(self, rows: Incidence, component: Ints) -> Ints:
         """The labels of rows that lie in the given components."""
@@ -33,6 +33,6 @@ class Extension(NamedTuple):
                 self.component_of_label[labels] == component, labels, self.label_of_component[component]
             )
         if self.drawn.n_groups:
-            drawn = self.label_of_drawn[self.drawn.group_of(rows, self.voices)]
+            drawn = self.label_of_drawn[self.drawn.group_of(rows, self.hyperedge_weight)]
             labels = np.where(drawn >= 0, drawn, labels)
         return labels

@@ -42,7 +42,7 @@ class Hierarchy:
         Splits of a drawn group count half, or with `spares_drawn`, come only after all else.
         """
         subset, leaves, n_clusters = survey.subset, crossed(survey.groups, labels), int(labels.max()) + 1
-        overlap = survey.without_strays(Overlap.count(subset.atoms, leaves), leaves)
+        overlap = survey.denoised(Overlap.count(subset.atoms, leaves), leaves)
         merges = _merges_through(labels, leaves, overlap, survey)
         tree = Tree(frozen(merges.children()))
         mass, votes, is_between = tree.sums(overlap.mass), ballot(tree, overlap), tree.top(n_clusters)
@@ -97,10 +97,10 @@ class Hierarchy:
 
 def _merges_through(labels: Ints, leaves: Ints, overlap: Overlap, survey: Survey) -> Merges:
     """Average linkage of the leaves within each cluster, and then of the clusters."""
-    inside = link(overlap, survey.cluster_weight, by_group(leaves, labels))
-    # Strays would hide which clusters belong together, yet a few shared samples are better than no link.
+    inside = link(overlap, survey.binding, by_group(leaves, labels))
+    # Noise would hide which clusters belong together, yet a few shared samples are better than no link.
     seen = Overlap.count(overlap.atoms, labels)
-    plain = survey.without_strays(seen, labels)
+    plain = survey.denoised(seen, labels)
     blend = replace(seen, table=seen.holding(plain.table.data + SLACK * seen.table.data))
     between = link(blend, survey.link_weight, by_group(labels, survey.subset.component))
     return stacked(inside, between, by_group(labels, leaves))

@@ -11,7 +11,7 @@ from .overlap import Overlap
 
 
 def classifier(atoms: Atoms, labels: Ints, noise: float = SLACK) -> tuple[sparse.csr_array, Floats]:
-    """Each input cluster's log odds for each group, and the groups' log sizes, for `Incidence.best`.
+    """Each hyperedge's log odds for each group, and the groups' log sizes, for `Incidence.best`.
 
     The share `noise` of labels is drawn from the member's overall label shares, whatever the group.
     """

@@ -1,6 +1,6 @@
 """Bounds on the default method's work. They trade time for precision, and none was fitted to a score."""
 
-# The members that every cluster is compared with.
+# The members that every hyperedge is compared with.
 REFERENCES = 40
 # The size of the subset, per leaf of the tree.
 ATOMS_PER_LEAF = 20

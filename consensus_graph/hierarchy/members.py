@@ -1,4 +1,4 @@
-"""Compare the members with each other: which are related, and which of their clusters are alike."""
+"""Compare the members with each other: which are related, and which of their hyperedges are alike."""
 
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ from .constants import SIGNIFICANCE, SLACK
 from .limits import REFERENCES
 
 
-class Likeness(NamedTuple):
+class MemberComparison(NamedTuple):
     """The `references` (rows) against all members (columns).
 
-    `correlation` is that between two members' verdicts on the pairs of samples, of which both label
-    `n_samples`. `alike` has a row for each of the references' clusters, in which those that are like it
+    `correlation` is that between whether two members join a pair, over the `n_samples` that both
+    label. `alike` has a row for each of the references' hyperedges, in which those that are like it
     have their member's share of the weight that labels any of it.
     """
 
@@ -28,27 +28,27 @@ class Likeness(NamedTuple):
     reliability: Floats
 
 
-def compare_members(atoms: Atoms, inflation: float, rng: np.random.Generator) -> Likeness:
-    """Two clusters are alike if their Jaccard similarity is at least 1 − `SLACK`.
+def compare_members(atoms: Atoms, inflation: float, rng: np.random.Generator) -> MemberComparison:
+    """Two hyperedges are alike if their Jaccard similarity is at least 1 − `SLACK`.
 
     One independent sample has the mass `inflation`.
     """
-    voice = _voices(atoms, rng)
-    references = np.flatnonzero(voice)
-    tallies = compare_with(atoms, references, voice[references], 1 - SLACK)
+    weight = _reference_weights(atoms, rng)
+    references = np.flatnonzero(weight)
+    tallies = compare_with(atoms, references, weight[references], 1 - SLACK)
     total, *squares = tallies.squares
     both, in_a, in_b = (
         ratio(each - inflation * total, total * (total - inflation)).clip(0, 1) for each in squares
     )
     correlation = ratio(both - in_a * in_b, np.sqrt(in_a * (1 - in_a) * in_b * (1 - in_b)))
-    candidate, cluster = tallies.alike
-    share = atoms.hyperedge_weight[cluster] / tallies.seen_by[candidate]
-    alike = sparse.csr_array((share, (candidate, cluster)), shape=(atoms.n_hyperedges,) * 2)
+    candidate, hyperedge = tallies.alike
+    share = atoms.hyperedge_weight[hyperedge] / tallies.seen_by[candidate]
+    alike = sparse.csr_array((share, (candidate, hyperedge)), shape=(atoms.n_hyperedges,) * 2)
     reliability = cluster_index(tallies.entropy, tallies.labelled)
-    return Likeness(references, correlation, total / inflation, alike, reliability)
+    return MemberComparison(references, correlation, total / inflation, alike, reliability)
 
 
-def _voices(atoms: Atoms, rng: np.random.Generator) -> Floats:
+def _reference_weights(atoms: Atoms, rng: np.random.Generator) -> Floats:
     """All members are references, or of too many, one at random from each equal share of their weight."""
     if atoms.n_members <= REFERENCES:
         return atoms.member_weight
@@ -56,13 +56,13 @@ def _voices(atoms: Atoms, rng: np.random.Generator) -> Floats:
     return np.bincount(np.searchsorted(np.cumsum(atoms.member_weight)[:-1], marks)).astype(float)
 
 
-def unrelated(atoms: Atoms, likeness: Likeness) -> np.ndarray:
+def unrelated(atoms: Atoms, comparison: MemberComparison) -> np.ndarray:
     """The members that agree with the others as chance would, on enough samples to tell (Mantel's test)."""
-    references, correlation, n_samples, *_ = likeness
+    references, correlation, n_samples, *_ = comparison
     skew = _skew(atoms)
     precision = n_samples * (n_samples > 1) / np.sqrt(2 + 4 * n_samples * np.outer(skew[references], skew))
     precision[np.arange(len(references)), references] = 0
-    # References that agree with each other are fewer witnesses than they are heads.
+    # References that agree with each other are not independent, so they narrow the error less.
     between = np.maximum(correlation[:, references].clip(0, 1), np.eye(len(references)))
     heard, total = precision > 0, precision.sum(axis=0)
     mean = ratio((precision * correlation).sum(axis=0), total)
@@ -81,6 +81,6 @@ def _stands_alone(atoms: Atoms, related_weight: float) -> np.ndarray:
 
 
 def _skew(atoms: Atoms) -> Floats:
-    """How much of the variance in a member's verdicts comes from unequal cluster sizes."""
+    """How much of the variance in whether a member joins a pair comes from unequal sizes."""
     squares, cubes = (atoms.member_sums(atoms.label_share**power) for power in (2, 3))
     return ratio(cubes - squares**2, squares - squares**2).clip(0, 1)

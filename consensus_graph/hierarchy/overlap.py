@@ -1,4 +1,4 @@
-"""How groups of atoms are spread over the members' clusters."""
+"""How groups of atoms are spread over the hyperedges."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .constants import SLACK
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """The mass that each group (row) shares with each cluster (column). Arrays by cell are as its data."""
+    """The mass that each group (row) shares with each hyperedge (column). Arrays by entry follow its data."""
 
     atoms: Atoms
     table: sparse.csr_array
@@ -35,7 +35,7 @@ class Overlap:
 
     @cached_property
     def slot(self) -> Ints:
-        """Each cell's flat position in a table of groups by members."""
+        """Each entry's flat position in a table of groups by members."""
         return self.group * self.atoms.n_members + self.atoms.member_of_hyperedge[self.hyperedge]
 
     @cached_property
@@ -46,28 +46,28 @@ class Overlap:
 
     @cached_property
     def share(self) -> Floats:
-        """Each cell's part of what its member labels of its group."""
+        """Each entry's part of what its member labels of its group."""
         return self.table.data / self.labelled.ravel()[self.slot]
 
     @cached_property
     def excess(self) -> Floats:
-        """By how much that is above the cluster's share of all samples. A cluster of all keeps `SLACK`."""
+        """By how much that is above the hyperedge's share of all samples. One that holds all keeps `SLACK`."""
         return np.maximum(self.share - (1 - SLACK) * self.atoms.label_share[self.hyperedge], 0)
 
     def beyond_chance(self, noise_per_sample: Floats) -> Overlap:
-        """The cells less what would stray there at random and a standard error, scaled back to their totals.
+        """The entries less what chance would give and a standard error, scaled back to their totals.
 
         `noise_per_sample` is the noise over the number of samples, for each group.
         """
         expected = self.atoms.label_share[self.hyperedge]
         error = np.sqrt(np.maximum(expected * (1 - expected), 0) * noise_per_sample[self.group])
-        # Where no cell stands out, the excess alone decides.
+        # Where no entry stands out, the excess alone decides.
         excess = np.maximum(self.excess - error, self.excess * 1e-6)
         scale = self.labelled.ravel()[self.slot] / np.bincount(self.slot, excess)[self.slot]
         return replace(self, table=self.holding(excess * scale))
 
     def support(self) -> Floats:
-        """Each group's Jaccard similarity with each member's closest cluster, on the samples that it labels.
+        """Each group's Jaccard similarity with each member's closest hyperedge, on what that labels.
 
         Members count by their weight and by how much of the group they label. Every atom must be in a group.
         """
@@ -75,8 +75,8 @@ class Overlap:
         union = labelled[self.slot] + self.table.sum(axis=0)[self.hyperedge] - shared
         closest = np.zeros(len(labelled))
         np.maximum.at(closest, self.slot, shared / union)
-        voice = self.labelled * self.atoms.member_weight
-        return np.minimum((closest.reshape(voice.shape) * voice).sum(axis=1) / voice.sum(axis=1), 1)
+        weight = self.labelled * self.atoms.member_weight
+        return np.minimum((closest.reshape(weight.shape) * weight).sum(axis=1) / weight.sum(axis=1), 1)
 
     def holding(self, values: Floats) -> sparse.csr_array:
         """The table with other values in its entries."""

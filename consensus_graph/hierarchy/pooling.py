@@ -18,7 +18,7 @@ def similar_atoms(subset: Subset, rng: np.random.Generator) -> Ints:
     atoms = subset.atoms
     if atoms.n_atoms <= (n_groups := n_leaves(atoms)):
         return np.arange(atoms.n_atoms)
-    # Large clusters say less, but one stray label in a tiny cluster must not outweigh them all.
+    # Large hyperedges say less, but one wrong label in a tiny one must not outweigh them all.
     weight = atoms.hyperedge_weight / np.sqrt(np.maximum(atoms.label_share, SLACK))
     return crossed(similar_groups(atom_graph(atoms, weight), n_groups, rng), subset.component)
 
@@ -39,7 +39,7 @@ def pool(subset: Subset, leaves: Ints) -> Ints:
 
 
 def noise_within(subset: Subset, pooled: Ints) -> float:
-    """The chance that a member gives two samples of one kind different labels, but at least `SLACK`."""
+    """The chance that a member gives two samples of one group different labels, but at least `SLACK`."""
     overlap = Overlap.count(subset.atoms, pooled)
     weight = overlap.table.data * subset.atoms.hyperedge_weight[overlap.hyperedge]
     return max(SLACK, 1 - float(np.average(overlap.share, weights=weight)))

@@ -12,7 +12,7 @@ def filled(atoms: Atoms, labels: Ints) -> Ints:
     labels = labels.copy()
     if (labels < 0).all():
         return np.zeros_like(labels)
-    # Each round reaches atoms that share a cluster with those placed before.
+    # Each round reaches atoms that share a hyperedge with those placed before.
     for _ in range(3):
         if len(rows := np.flatnonzero(labels < 0)):
             centres = atoms.incidence.count(labels, atoms.mass)

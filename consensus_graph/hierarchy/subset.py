@@ -30,12 +30,14 @@ class Subset(NamedTuple):
 
 
 def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
-    """Atoms drawn half by mass, and half so that all of a member's clusters have the same claim."""
+    """Atoms drawn half by mass, and half so that all of a member's hyperedges have the same claim."""
     size = ATOMS_PER_LEAF * n_leaves(atoms)
     if atoms.n_atoms <= size:
         return Subset(atoms, np.arange(atoms.n_atoms), atoms.factor, atoms.count, atoms.component)
-    by_cluster = atoms.hyperedge_weight / (fineness(atoms) * atoms.hyperedge_mass * atoms.n_members)
-    rows, chance = draw(atoms.mass * (atoms.incidence.dot(by_cluster) + 1 / atoms.mass.sum()) / 2, size, rng)
+    by_hyperedge = atoms.hyperedge_weight / (fineness(atoms) * atoms.hyperedge_mass * atoms.n_members)
+    rows, chance = draw(
+        atoms.mass * (atoms.incidence.dot(by_hyperedge) + 1 / atoms.mass.sum()) / 2, size, rng
+    )
     if atoms.component.any():
         is_missed = (np.bincount(atoms.component[rows], minlength=atoms.component.max() + 1) == 0)[
             atoms.component
@@ -49,7 +51,7 @@ def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
 
 
 def n_leaves(atoms: Atoms) -> int:
-    """Fewer on a small input, for speed, but always a few in each cluster of the median member."""
+    """Fewer on a small input, for speed, but always a few in each hyperedge of the median member."""
     return max(int(np.clip(atoms.n_atoms // 5, LEAVES // 2, LEAVES)), 3 * int(count_quantile(atoms, 0.5)))
 
 
@@ -64,5 +66,5 @@ def count_shares(atoms: Atoms) -> Floats:
 
 
 def fineness(atoms: Atoms) -> Ints:
-    """For each cluster, the number of clusters in its member."""
+    """For each hyperedge, the number of them in its member."""
     return np.diff(atoms.offsets)[atoms.member_of_hyperedge]

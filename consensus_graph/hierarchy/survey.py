@@ -23,7 +23,7 @@ from .subset import Subset, fineness, subset_of
 class Survey:
     """`atoms` is the ensemble of the related members, or of all if none are related.
 
-    `pooled` and the finer `groups` label the subset, and `noise` is the disagreement within a kind.
+    `pooled` and the finer `groups` label the subset, and `noise` is the disagreement within a pooled group.
     """
 
     atoms: Atoms
@@ -42,13 +42,13 @@ class Survey:
         count = atoms.count[subset.rows]
         counted = subset.atoms.with_mass(count * subset.factor) if atoms.is_weighted else subset.atoms
         inflation = np.average(1 + count * (subset.factor - 1), weights=counted.mass)
-        likeness = compare_members(counted, inflation, rng)
-        is_kept = ~unrelated(counted, likeness) | is_screened
+        comparison = compare_members(counted, inflation, rng)
+        is_kept = ~unrelated(counted, comparison) | is_screened
         if is_kept.any() and not is_kept.all():
             return cls.of(atoms.of_members(is_kept), rng, is_screened=True)
 
-        drawn = Drawn.find(atoms, likeness.alike)
-        reliability = likeness.reliability
+        drawn = Drawn.find(atoms, comparison.alike)
+        reliability = comparison.reliability
         leaves = similar_atoms(subset, rng)
         pooled = pool(subset, leaves)
         noise = noise_within(subset, pooled)
@@ -60,24 +60,24 @@ class Survey:
     @cached_property
     def drawn_group(self) -> Ints:
         """For each atom of the subset, the drawn group that it is in, or -1."""
-        return self.drawn.group_of(self.subset.atoms.incidence, _voices(self.subset.atoms))
+        return self.drawn.group_of(self.subset.atoms.incidence, _weight_if_incomplete(self.subset.atoms))
 
     @cached_property
-    def cluster_weight(self) -> Floats:
-        """Reliability over size, so that a small cluster that all members respect binds the most."""
+    def binding(self) -> Floats:
+        """Reliability over size, so that a small hyperedge that all members respect binds the most."""
         return ratio(self.atoms.hyperedge_weight * self.reliability, self.subset.atoms.hyperedge_mass)
 
     @cached_property
     def link_weight(self) -> Floats:
-        """The same, led by the finest members, whose clusters follow the shape of a class."""
-        return self.cluster_weight * fineness(self.atoms)
+        """The same, led by the finest members, whose hyperedges follow the shape of a class."""
+        return self.binding * fineness(self.atoms)
 
     @cached_property
     def pooled_overlap(self) -> Overlap:
         return Overlap.count(self.subset.atoms, self.pooled)
 
-    def without_strays(self, overlap: Overlap, groups: Ints) -> Overlap:
-        """The cells of some groups of the subset, less the labels that stray at random."""
+    def denoised(self, overlap: Overlap, groups: Ints) -> Overlap:
+        """The overlap of some groups of the subset, less the labels that noise puts there."""
         return overlap.beyond_chance(self.noise / np.bincount(groups, self.subset.observed))
 
     def settled(self, labels: Ints) -> Ints:
@@ -104,7 +104,7 @@ class Survey:
             label_of_component=by_group(subset.component, labels),
             drawn=self.drawn,
             label_of_drawn=np.append(np.where(low == high, low, -1)[:-1], -1),
-            voices=_voices(self.atoms),
+            hyperedge_weight=_weight_if_incomplete(self.atoms),
         )
 
     def on(self, rows: Ints, mass: Floats, count: Ints) -> Survey:
@@ -116,5 +116,5 @@ class Survey:
         return replace(self, subset=subset, groups=groups, pooled=by_group(self.groups, self.pooled)[groups])
 
 
-def _voices(atoms: Atoms) -> Floats | None:
+def _weight_if_incomplete(atoms: Atoms) -> Floats | None:
     return None if atoms.is_complete else atoms.hyperedge_weight

@@ -29,7 +29,7 @@ _MEETING = np.dtype(
 
 
 class Meetings(NamedTuple):
-    """Each time that a split has parts of one cluster on both sides, and the mass of those parts."""
+    """Each time that a split has parts of one hyperedge on both sides, and the mass of those parts."""
 
     split: Ints
     hyperedge: Ints
@@ -45,7 +45,7 @@ class Tree:
 
     @classmethod
     def grow(cls, overlap: Overlap, weight: Floats, within: Ints) -> Tree:
-        """Average linkage of the groups, with the given cluster weights. It completes the parts `within`."""
+        """Average linkage of the groups, with weights by hyperedge. It completes the parts `within`."""
         return cls(frozen(link(overlap, weight, within).children()))
 
     @property
@@ -122,7 +122,7 @@ def link(overlap: Overlap, weight: Floats, within: Ints) -> Merges:
 
 
 def _narrowed(overlap: Overlap, weight: Floats) -> tuple[sparse.csr_array, Floats]:
-    """Among very many groups, a wide cluster links only runs of them, so that the links stay linear."""
+    """Among very many groups, a wide hyperedge links only runs of them, so that the links stay linear."""
     table = overlap.table
     width = np.bincount(overlap.hyperedge, minlength=len(weight))
     if min(len(overlap.mass) ** 2, np.square(width).sum()) <= LINKS:
@@ -130,13 +130,13 @@ def _narrowed(overlap: Overlap, weight: Floats) -> tuple[sparse.csr_array, Float
     run = max(LINKS // table.nnz, 2 * int(np.log(len(overlap.mass))))
     wide = np.flatnonzero(width[overlap.hyperedge] > run)
     wide = wide[np.lexsort((-overlap.share[wide].round(1), overlap.hyperedge[wide]))]
-    cluster = overlap.hyperedge[wide]
-    rank = np.arange(len(wide)) - np.searchsorted(cluster, cluster)
+    edge = overlap.hyperedge[wide]
+    rank = np.arange(len(wide)) - np.searchsorted(edge, edge)
     # The runs of different members end in different places, and so chain up.
-    starts = (rank == 0) | ((rank + overlap.atoms.member_of_hyperedge[cluster] * (run // 2 + 1)) % run == 0)
+    starts = (rank == 0) | ((rank + overlap.atoms.member_of_hyperedge[edge] * (run // 2 + 1)) % run == 0)
     columns = overlap.hyperedge.copy()
     columns[wide] = len(weight) + np.cumsum(starts) - 1
-    weight = np.append(weight, weight[cluster[starts]])
+    weight = np.append(weight, weight[edge[starts]])
     narrow = sparse.csr_array((table.data, columns, table.indptr), shape=(len(overlap.mass), len(weight)))
     return narrow, weight
 

@@ -22,17 +22,17 @@ MAX_OVERLAPS = 200_000_000
 
 @dataclass(frozen=True, eq=False)
 class Atoms:
-    """Samples with the same label row are one *atom*, and identical partitions are one *member*.
+    """An ensemble in which samples with equal labels are one atom, and equal partitions one member.
 
-    Atoms, members and each member's clusters are numbered as they first appear, so nothing here
+    Atoms, members and each member's hyperedges are numbered as they first appear, so nothing here
     depends on what the labels were called.
 
     Attributes
     ----------
     table : (n_atoms, n_members) array
-        The cluster that each member puts each atom in, numbered across all members; -1 for none.
+        The hyperedge that each member puts each atom in, numbered across all members; -1 for none.
     offsets : (n_members + 1,) array
-        Member j has the clusters from ``offsets[j]`` up to ``offsets[j + 1]``.
+        Member j has the hyperedges from ``offsets[j]`` up to ``offsets[j + 1]``.
     mass, member_weight : arrays
         The summed weights of each atom and member. Samples and members weigh 1 on average.
     of_sample, of_partition : arrays
@@ -40,7 +40,7 @@ class Atoms:
     sample_mass : (n_samples,) array
         The samples' share in `mass`.
     first_sample : (n_hyperedges,) array
-        A sample in each cluster.
+        A sample in each hyperedge.
     sample_count : (n_samples,) array or None
         Only in a summary of a larger ensemble: how often each sample's row occurs there. Its mass is
         higher than that if it also stands in for rows that were not drawn.
@@ -67,7 +67,7 @@ class Atoms:
     ) -> Atoms:
         """From label codes that lie from -1 up to each column's bound. Weightless partitions are left out.
 
-        Clusters are numbered as they appear in the `leading` samples, and then in the others.
+        Hyperedges are numbered as they appear in the `leading` samples, and then in the others.
         """
         used = np.flatnonzero(partition_weight > 0)
         codes = frozen(codes if len(used) == codes.shape[1] else codes[:, used])
@@ -75,7 +75,7 @@ class Atoms:
         rows = samples if leading is None else np.append(leading, samples)
 
         def numbered(columns: Ints | slice) -> tuple[Ints, Ints, Ints]:
-            table, offsets, first = hashing.number_clusters(codes[:, columns], rows, bounds[used][columns])
+            table, offsets, first = hashing.number_hyperedges(codes[:, columns], rows, bounds[used][columns])
             return table[len(rows) - len(samples) :], offsets, rows[first]
 
         table, offsets, first_sample = numbered(slice(None))
@@ -112,12 +112,12 @@ class Atoms:
 
     @property
     def n_hyperedges(self) -> int:
-        """The number of clusters in all members together."""
+        """The number of hyperedges in all members together."""
         return int(self.offsets[-1])
 
     @cached_property
     def incidence(self) -> Incidence:
-        """The incidence of atoms and clusters."""
+        """The incidence of atoms and hyperedges."""
         return Incidence.from_table(self.table, self.n_hyperedges)
 
     @cached_property
@@ -137,17 +137,17 @@ class Atoms:
 
     @cached_property
     def hyperedge_weight(self) -> Floats:
-        """The weight of each cluster's member."""
+        """The weight of each hyperedge's member."""
         return frozen(self.member_weight[self.member_of_hyperedge])
 
     @cached_property
     def hyperedge_mass(self) -> Floats:
-        """The mass in each cluster."""
+        """The mass in each hyperedge."""
         return frozen(self.incidence.transposed_dot(self.mass))
 
     @cached_property
     def label_share(self) -> Floats:
-        """Each cluster's share of the mass that its member labels."""
+        """Each hyperedge's share of the mass that its member labels."""
         return frozen(
             ratio(self.hyperedge_mass, self.member_sums(self.hyperedge_mass)[self.member_of_hyperedge])
         )
@@ -164,7 +164,7 @@ class Atoms:
 
     @cached_property
     def hyperedge_count(self) -> Floats:
-        """The number of samples in each cluster."""
+        """The number of samples in each hyperedge."""
         if np.array_equal(self.mass, self.count):
             return self.hyperedge_mass
         return frozen(self.incidence.transposed_dot(self.count.astype(float)))
@@ -186,7 +186,7 @@ class Atoms:
 
     @cached_property
     def component(self) -> Ints:
-        """For each atom, its part of the hypergraph. No chain of clusters connects two components."""
+        """The component of each atom."""
         return frozen(row_components(self.incidence))
 
     def labels_of(self, member: int) -> Ints:
@@ -194,13 +194,13 @@ class Atoms:
         return np.maximum(self.table[:, member].astype(np.int64) - self.offsets[member], -1)
 
     def by_member(self, table: sparse.csr_array) -> sparse.csr_array:
-        """Add up a table's columns, one per cluster, into one per member."""
+        """Add up a table's columns, one per hyperedge, into one per member."""
         return table @ indicator(self.member_of_hyperedge, n_groups=self.n_members).T
 
     def member_sums(self, table: Floats) -> Floats:
-        """Add up a dense table's rows, one per cluster, into one per member."""
-        sums, has_clusters = np.zeros((self.n_members, *table.shape[1:])), np.diff(self.offsets) > 0
-        sums[has_clusters] = np.add.reduceat(table, self.offsets[:-1][has_clusters])
+        """Add up a dense table's rows, one per hyperedge, into one per member."""
+        sums, has_any = np.zeros((self.n_members, *table.shape[1:])), np.diff(self.offsets) > 0
+        sums[has_any] = np.add.reduceat(table, self.offsets[:-1][has_any])
         return sums
 
     def to_samples(self, values: np.ndarray, fill: float = -1) -> np.ndarray:
@@ -218,7 +218,7 @@ class Atoms:
         )
 
     def take(self, atoms: Ints, mass: Floats) -> Atoms:
-        """An ensemble whose samples are the given atoms, with the same clusters. Some may be empty."""
+        """An ensemble whose samples are the given atoms, with the same hyperedges. Some may be empty."""
         return replace(self, table=frozen(self.table[atoms])).with_mass(mass)
 
     def with_mass(self, mass: Floats) -> Atoms:
@@ -238,7 +238,7 @@ class Atoms:
         return self.n_hyperedges**2 <= min(DENSE_ENTRIES, 4 * self.incidence.n_pairs + 2**16)
 
     def overlaps(self) -> Iterator[tuple[Ints, sparse.csr_array]]:
-        """HᵀH, which holds every contingency table, in bands: some members, and their clusters' rows."""
+        """HᵀH, which holds every contingency table, in bands: some members, and their hyperedges' rows."""
         members = np.arange(self.n_members)
         if self.has_small_overlap:
             yield members, compressed(self.incidence.gram(self.mass))
@@ -252,9 +252,9 @@ class Atoms:
                 "metrics.against and the default method have no such limit."
             )
         matrix = self.incidence.to_sparse()
-        by_cluster = (sparse.diags_array(self.mass) @ matrix).T.tocsr()
+        by_hyperedge = (sparse.diags_array(self.mass) @ matrix).T.tocsr()
         for batch in np.split(members, np.flatnonzero(np.diff(np.cumsum(sizes) // DENSE_ENTRIES)) + 1):
-            yield batch, by_cluster[self.offsets[batch[0]] : self.offsets[batch[-1] + 1]] @ matrix
+            yield batch, by_hyperedge[self.offsets[batch[0]] : self.offsets[batch[-1] + 1]] @ matrix
 
 
 def _first_identical(table: Ints, offsets: Ints, first_sample: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""Find the distinct rows of a table of label codes, and number its clusters."""
+"""Find the distinct rows of a table of label codes, and number its hyperedges."""
 
 from functools import partial, reduce
 from typing import Any
@@ -25,10 +25,10 @@ def distinct_rows(codes: Ints) -> tuple[Ints, Ints]:
     return of_row, first[:n_distinct]
 
 
-def number_clusters(codes: Ints, rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
-    """Number the clusters across all columns, within a column as they first appear in the given rows.
+def number_hyperedges(codes: Ints, rows: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints]:
+    """Number the hyperedges across all columns, within a column as they first appear in the given rows.
 
-    Returns those rows renumbered, each column's first number, and each cluster's first position in `rows`.
+    Returns those rows renumbered, each column's first number, and each hyperedge's first position in `rows`.
     """
     codes, rows = frozen(codes), frozen(rows)
     # Each column's slots begin with one for the code -1.

@@ -27,7 +27,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class AlternatingMethod(Method):
-    """A method whose model is a table with one row per input cluster and one column per consensus cluster.
+    """A method whose model is a table with one row per hyperedge and one column per consensus cluster.
 
     Parameters
     ----------
@@ -120,5 +120,5 @@ class KMeansMethod(AlternatingMethod):
 
 
 def label_shares(atoms: Atoms, counts: Floats) -> Floats:
-    """From counts by input cluster (rows), each one's share within its member, column by column."""
+    """From counts by hyperedge (rows), each one's share within its member, column by column."""
     return ratio(counts, atoms.member_sums(counts)[atoms.member_of_hyperedge])

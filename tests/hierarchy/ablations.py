@@ -10,14 +10,14 @@ from consensus_graph.hierarchy.drawn import Drawn
 
 STEPS = {
     "Leave out unrelated members": ("survey.unrelated", lambda atoms, _: np.zeros(atoms.n_members, bool)),
-    "Pool leaves into kinds": ("survey.pool", lambda subset, leaves: leaves),
-    "Measure the noise": ("survey.noise_within", lambda subset, kinds: SLACK),
-    "Weigh clusters by reliability": ("members.cluster_index", lambda entropy, _: np.ones(len(entropy))),
+    "Pool the leaves": ("survey.pool", lambda subset, leaves: leaves),
+    "Measure the noise": ("survey.noise_within", lambda subset, groups: SLACK),
+    "Weigh hyperedges by reliability": ("members.cluster_index", lambda entropy, _: np.ones(len(entropy))),
     "Let fine members lead the tree": ("survey.fineness", lambda atoms: 1),
     "Split by modularity": ("choice.modular_level", lambda *_: 1),
     "Lower its resolution": ("criteria.LENIENCE", 0),
     "Split by votes": ("choice.QUORUM", 2),
-    "Remove stray labels": ("overlap.Overlap.beyond_chance", lambda cells, _: cells),
+    "Remove noisy labels": ("overlap.Overlap.beyond_chance", lambda overlap, _: overlap),
     "Sharpen the votes of unequal members": ("criteria.sharpness", lambda atoms: SHARPNESS),
     "Keep drawn groups": (
         "drawn.Drawn.find",
