@@ -137,9 +137,9 @@ def read_table(
         truth : str
             A column of known classes, which is kept out of the frame.
         id_column : str or False
-            The column of sample ids, or False if there is none. Found by default.
+            The column of sample ids, or False if there is none. By default it is found.
         header : bool
-            Whether the first row holds names. Found by default.
+            Whether the first row holds names. By default it is found.
         transpose : bool
             The file has a column for each sample. The other options describe the transposed table, but
             `header` may describe either.
@@ -149,7 +149,7 @@ def read_table(
         missing : value or list of values
             What marks a missing value, in place of ``-1``. Empty cells, ``NA`` and the like always do.
         delimiter : str
-            One character, ``"tab"`` or ``"space"``. Found by default.
+            One character, ``"tab"`` or ``"space"``. By default it is found.
         decimal : "." or ","
             The decimal mark, for features such as ``1,234``. The other mark then groups thousands.
         encoding : str

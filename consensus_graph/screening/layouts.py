@@ -1,6 +1,6 @@
 """Recognise tables that do not have a row for each sample and a column for each partition."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import permutations
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..support.arrays import Ints
 from .coded import CodedTable, compacted, scattered
-from .names import Role, names_algorithm, names_edge, names_sample, roles
+from .names import Role, is_cell_id, may_be_sample_id, names_algorithm, names_edge, names_sample, roles
 from .pairs import Pairs
 
 MAX_LONG_COLUMNS = 12
@@ -21,11 +21,16 @@ _MAX_TALLNESS, _MAX_WIDENESS = 30, 100
 
 
 def is_transposed(table: CodedTable, row_names: Sequence[Hashable] | pd.Index) -> bool:
-    """Whether the rows are more like each other, as partitions, than the columns are."""
+    """Whether the names say so, or the rows are more like each other, as partitions, than the columns are."""
     tallness = table.n_rows / table.n_columns
-    if tallness > _MAX_TALLNESS or table.n_rows < 2 or _are_algorithms(table.names):
+    if table.n_rows < 2 or _mostly(names_algorithm, table.names) or _mostly(is_cell_id, row_names):
         return False
-    are_named = _are_algorithms(row_names)
+    signs = _mostly(names_algorithm, row_names), _mostly(may_be_sample_id, table.names)
+    if all(signs) or _mostly(is_cell_id, table.names):
+        return True
+    if tallness > _MAX_TALLNESS:
+        return False
+    are_named = any(signs)
     if not are_named and (table.n_rows < 3 or table.n_columns < 2 * _FEW):
         return False
     columns, values = table.block(
@@ -112,9 +117,9 @@ def long_columns(table: CodedTable) -> tuple[Hashable, Hashable, Hashable] | Non
     return table.names[sample], table.names[partition], table.names[label]
 
 
-def _are_algorithms(names: Sequence[Hashable] | pd.Index) -> bool:
+def _mostly(test: Callable[[Hashable], bool], names: Sequence[Hashable] | pd.Index) -> bool:
     some = list(names[:_FEW])
-    return sum(map(names_algorithm, some)) > len(some) / 2
+    return sum(map(test, some)) > len(some) / 2
 
 
 def _likeness(partitions: Ints) -> float:

@@ -41,6 +41,8 @@ _QUANTITY = re.compile(r"\b(?:size|score|prob|probability|confidence|silhouette|
 _SETTING = re.compile(r"seed|resolution|method|algorithm|name|index|id|unnamed 0|(?:is|has) .+")
 _THINGS = "sample|cell|patient|subject|specimen|obs|observation|object|item|node|row|record|case"
 _SAMPLE = re.compile(rf"#? ?(({_THINGS})s?|(({_THINGS})[ _.-]?)?(id|name|barcode)s?)", re.IGNORECASE)
+_CELL_ID = re.compile(r"(?i:cell)[ _.-]?\d+|.*[ACGT]{12,}.*")
+_SAMPLE_ID = re.compile(rf"(?i:{_THINGS})[ _.-]?\d+|(?:GSM|[SED]RR|SAMN)\d+|TCGA[-.].+")
 _BARE_LABEL = re.compile(r"labels?|category|group|entity|layer|type")
 
 
@@ -64,17 +66,23 @@ def names_algorithm(name: Hashable) -> bool:
 
 def names_classes(name: Hashable) -> bool:
     """Whether a name is that of known classes, or of an earlier clustering."""
-    return _role(str(name))[0] is Role.TRUTH or words(str(name)) in (
-        "cluster",
-        "clusters",
-        "leiden",
-        "louvain",
-    )
+    is_clustering = words(str(name)) in ("cluster", "clusters", "leiden", "louvain")
+    return is_clustering or _role(str(name))[0] is Role.TRUTH
 
 
 def names_sample(name: Hashable) -> bool:
     """Whether a name is one that a column of sample ids usually has."""
     return _SAMPLE.fullmatch(str(name)) is not None
+
+
+def is_cell_id(name: Hashable) -> bool:
+    """Whether a name is such as ``cell_7`` or a barcode, which no partition would have."""
+    return _CELL_ID.fullmatch(str(name)) is not None
+
+
+def may_be_sample_id(name: Hashable) -> bool:
+    """Whether a name is such as ``sample_7`` or ``subject_7``. A draw, or who sorts cards, may have it too."""
+    return _SAMPLE_ID.fullmatch(str(name)) is not None
 
 
 @lru_cache(4096)

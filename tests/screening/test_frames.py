@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import consensus_graph as cg
+from consensus_graph.methods.screening import screen
 from consensus_graph.screening.pairs import Pairs
 from tests.screening.tables import edge_lists, ensembles, linkage, members, other_columns
 
@@ -156,3 +157,31 @@ def test_pairs_match_the_metrics():
     first, second = np.random.default_rng(0).integers(-1, 4, (2, 6, 50))
     expected = list(map(cg.metrics.adjusted_rand, first, second))
     np.testing.assert_allclose(Pairs.between(first, second).adjusted_rand(), expected)
+
+
+@pytest.mark.parametrize("shape", [(4, 6), (300, 8), (10, 40)])
+@pytest.mark.parametrize(
+    ("member", "sample"),
+    [("m{}", "cell_{}"), ("m{}", "AAACCTGAGCTAGT-{}"), ("leiden_{}", "GSM{}"), ("run_{}", "sample{}")],
+)
+def test_names_tell_a_transposed_table_whose_values_do_not(shape, member, sample):
+    labels = np.random.default_rng(0).integers(3, size=shape)
+    table = pd.DataFrame(labels).rename(index=member.format, columns=sample.format)
+    with pytest.raises(ValueError, match="looks transposed"):
+        screen(table, cg.Hypergraph.from_labels(table))
+    screen(table.T, cg.Hypergraph.from_labels(table.T))
+
+
+def test_a_few_named_samples_are_not_taken_for_partitions():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame([rng.permutation(5)[np.arange(30) % 5] for _ in range(12)]).add_prefix("m")
+    with pytest.raises(ValueError, match="looks transposed"):
+        screen(table, cg.Hypergraph.from_labels(table))
+    table = table.rename("cell {}".format)
+    screen(table, cg.Hypergraph.from_labels(table))
+
+
+def test_subjects_who_sort_cards_are_partitions():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({f"subject_{at}": rng.permutation(5)[np.arange(30) % 5] for at in range(12)})
+    assert cg.consensus(table).n_clusters == 5
