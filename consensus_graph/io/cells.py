@@ -50,6 +50,8 @@ def as_label(text: str) -> int | str:
     >>> [as_label(text) for text in ["1", "1.0", "1.000e+00", "1.10", "007"]]
     [1, 1, 1, '1.10', '007']
     """
+    if text.isdecimal() and not text.isascii():  # Such as the wide digits of a Japanese keyboard.
+        text = "".join(str(int(digit)) for digit in text)
     if not _WHOLE.fullmatch(text):
         return text
     if text.isdigit():

@@ -16,6 +16,7 @@ from .cells import MISSING, MISSING_AMONG_NUMBERS, Column, Sheet, as_label, as_t
 
 Markers = set[int | str] | None
 
+_SPREADSHEET_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _MISSING = pa.array(MISSING)
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$"
 _GROUPED = {".": r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$", ",": r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"}
@@ -37,7 +38,8 @@ def missing_markers(missing: Hashable | Iterable[Hashable] | None) -> Markers:
 def to_labels(column: Column, markers: Markers) -> pd.Categorical:
     """Read a column as labels: whole numbers as integers, and all else as typed."""
     codes, texts = column.coded
-    absent = (MISSING if any(map(is_word, texts)) else MISSING_AMONG_NUMBERS) | (markers or set())
+    has_words = any(is_word(text) and text not in _SPREADSHEET_ERRORS for text in texts)
+    absent = (MISSING if has_words else MISSING_AMONG_NUMBERS) | _SPREADSHEET_ERRORS | (markers or set())
     labels = [as_label(text) for text in texts]
     if markers is not None:
         # With a true minus sign they stay labels wherever the table goes, and `missing` need not follow.

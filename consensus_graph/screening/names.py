@@ -81,7 +81,7 @@ def is_cell_id(name: Hashable) -> bool:
 
 
 def may_be_sample_id(name: Hashable) -> bool:
-    """Whether a name is such as ``sample_7`` or ``subject_7``. A draw, or who sorts cards, may have it too."""
+    """Whether a name is such as ``sample_7`` or ``subject_7``. A draw or a rater may have it too."""
     return _SAMPLE_ID.fullmatch(str(name)) is not None
 
 

@@ -530,3 +530,8 @@ def test_a_first_sample_may_be_noise():
 
 def test_a_sample_with_a_gap_is_no_title():
     assert list(read("id,a\ns0,T\ns1,\nctrl,B\ns3,NK\ns4,T\n").index) == ["s0", "s1", "ctrl", "s3", "s4"]
+
+
+def test_wide_digits_and_spreadsheet_errors_make_no_clusters_of_their_own():
+    labels = cg.read_labels(io.StringIO("id,a\nu,12\nv,\uff11\uff12\nw,#DIV/0!\nx,-\ny,3\n"))["a"]
+    assert (labels.cat.categories.tolist(), labels.cat.codes.tolist()) == ([3, 12], [1, 1, -1, -1, 0])
