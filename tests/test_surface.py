@@ -15,7 +15,7 @@ from consensus_graph.partitioners import PartitionerName
 
 PUBLIC = {
     f"{module.__name__}.{name}".removeprefix("consensus_graph."): getattr(module, name)
-    for module in (cg, cg.datasets, cg.metrics, cg.plot, cg.tl)
+    for module in (cg, cg.datasets, cg.metrics, cg.plot, cg.plot.tables, cg.tl)
     for name in module.__all__
 }
 CLASSES = {name: each for name, each in PUBLIC.items() if inspect.isclass(each)}

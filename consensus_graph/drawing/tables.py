@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ..graphs import WeightedGraph
 from ..graphs.agreement import AgreementGraph
 from ..graphs.thinning import CLUSTER_LEVEL, per_pair, strongest_edges
 from ..support.advice import option
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from ..support.checks import check_count, check_limit, check_positive
 from ..support.lazy import refuse_lazy
 from ..support.memory import TooLargeError
@@ -29,7 +29,7 @@ MAX_EDGES = 5_000_000
 
 @dataclass(frozen=True, eq=False)
 class GraphTables:
-    """What `graph_tables` returns.
+    """A graph's nodes and edges, as `graph_tables` returns them.
 
     Attributes
     ----------
@@ -47,6 +47,20 @@ class GraphTables:
     nodes: pd.DataFrame
     edges: pd.DataFrame
     vertex_weight: Floats
+
+
+class TableOptions(TypedDict, total=False):
+    """The options of `graph_tables`, which every export of a graph takes."""
+
+    result: ResultLike | ArrayLike | None
+    atoms: bool
+    neighbours: int | None
+    threshold: float | None
+    positions: bool | ArrayLike
+    colours: bool
+    max_edges: float
+    random_state: Seed
+    n_jobs: int | None
 
 
 def graph_tables(
@@ -68,14 +82,14 @@ def graph_tables(
     ----------
     graph : WeightedGraph
     result : ConsensusResult, or one label per vertex or per sample, optional
-        Gives each node its consensus cluster and confidence. An input cluster gets the consensus
+        Gives each node its consensus cluster and confidence. A hyperedge gets the consensus
         cluster that holds most of it, and that share as its confidence.
     atoms : bool
         Merge samples with identical labels into one node, named after the first, and
         likewise the clusters of identical partitions.
     neighbours : int, optional
-        Keep only the edges that are among the strongest so many of either end. Past about 50,000
-        samples, each is compared only with those that a grouping by similarity puts near it.
+        Keep only the edges that are among the strongest so many of either end. Past about 70,000
+        distinct samples, each is compared only with those that a grouping by similarity puts near it.
     threshold : float, optional
         Keep only the edges of at least this weight, or between atoms this `similarity`.
     positions : bool, or array of shape (n_vertices, 2)
@@ -88,6 +102,10 @@ def graph_tables(
         For the layout.
     n_jobs : int or None
         Threads for the search for strong edges.
+
+    Returns
+    -------
+    GraphTables
 
     Examples
     --------
@@ -104,9 +122,8 @@ def graph_tables(
     if positions is not False:
         radius = _radii_by_kind(nodes)
         if positions is True:
-            nodes[["x", "y"]] = layout(shown, edges if neighbours or threshold else None, radius, rng).round(
-                1
-            )
+            strongest = edges if neighbours or threshold else None
+            nodes[["x", "y"]] = layout(shown, strongest, radius, rng).round(1)
         else:
             nodes[["x", "y"]] = _given_positions(positions, graph.n_vertices)[_representatives(graph, shown)]
         nodes["radius"] = radius.round(2)
@@ -119,7 +136,9 @@ def graph_tables(
     return GraphTables(nodes, table, shown.vertex_weight)
 
 
-def node_table(graph: WeightedGraph, shown: WeightedGraph, result: Any, colours: bool = True) -> pd.DataFrame:
+def node_table(
+    graph: WeightedGraph, shown: WeightedGraph, result: ResultLike | ArrayLike | None, colours: bool = True
+) -> pd.DataFrame:
     """The vertices of `shown`, which is the graph or its atoms, with what the result says about them."""
     nodes = shown.vertices
     if nodes["partition"].isna().all():
@@ -167,7 +186,7 @@ def _edges(
     )
 
 
-def _representatives(graph: WeightedGraph, shown: WeightedGraph) -> Any:
+def _representatives(graph: WeightedGraph, shown: WeightedGraph) -> Ints | slice:
     """The vertex of `graph` behind each vertex of `shown`."""
     if shown is graph:
         return slice(None)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,16 @@ from ..hypergraph import indicator
 from ..hypergraph.forms import Names, Weights
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, spread, totals
+from ..support.files import FilePath
 from ..support.memory import require_dense
 from .origin import Origin
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx
+
+    from ..drawing.tables import TableOptions
+    from ..io.export.files import GraphFormat
 
 SMALLER_GRAPHS = either(
     "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph.",
@@ -165,30 +172,60 @@ class WeightedGraph(ABC):
         """
         return sparse.coo_array(sparse.triu(self.to_sparse(), 1))
 
-    def to_networkx(self, **options: Any) -> Any:
-        """A `networkx.Graph` whose nodes are the names. The options are those of `graph_tables`."""
+    def to_networkx(self, **options: Unpack[TableOptions]) -> networkx.Graph:
+        """The graph for networkx, with the attributes of `GraphTables`.
+
+        Parameters
+        ----------
+        **options
+            Those of `graph_tables`, such as `result`, `atoms` and `neighbours`.
+
+        Returns
+        -------
+        networkx.Graph
+            Its nodes are the names, or the positions if names repeat.
+        """
         from ..drawing.tables import graph_tables
         from ..io.export import objects
 
         return objects.to_networkx(graph_tables(self, **options))
 
-    def to_igraph(self, **options: Any) -> Any:
-        """An `igraph.Graph`. The options are those of `graph_tables`."""
+    def to_igraph(self, **options: Unpack[TableOptions]) -> igraph.Graph:
+        """The graph for igraph, with the attributes of `GraphTables`.
+
+        Parameters
+        ----------
+        **options
+            Those of `graph_tables`, such as `result`, `atoms` and `neighbours`.
+
+        Returns
+        -------
+        igraph.Graph
+            Its names are text.
+        """
         from ..drawing.tables import graph_tables
         from ..io.export import objects
 
         return objects.to_igraph(graph_tables(self, **options))
 
-    def write(self, path: str | PathLike[str], format: str | None = None, **options: Any) -> None:
-        """Write a .graphml, .gexf, .cyjs (Cytoscape), .csv (edge list) or .graph (METIS) file.
+    def write(
+        self, path: FilePath, format: GraphFormat | None = None, **options: Unpack[TableOptions]
+    ) -> None:
+        """Write the graph for another program. A file is replaced only once the new one is complete.
 
-        The options are those of `graph_tables`. The first three formats get positions by default,
-        and the other two a ``.nodes.csv`` table beside them. If the name tells no format, `format`
-        is "graphml", "gexf", "cytoscape", "edges" or "metis".
+        Parameters
+        ----------
+        path : str or path
+            Ending in .graphml, .gexf or .cyjs (Cytoscape), which get positions by default, or in .csv (edge
+            list) or .graph (METIS), which get a ``.nodes.csv`` table beside them.
+        format : {"graphml", "gexf", "cytoscape", "edges", "metis"}, optional
+            For a name that tells none.
+        **options
+            Those of `graph_tables`, such as `result`, `atoms` and `neighbours`.
         """
         from ..io.export.files import write_graph
 
-        write_graph(self, path, format, **options)
+        write_graph(self, path, format, options)
 
     def hyperedges(self) -> tuple[sparse.csr_array, Floats]:
         """The graph as a hypergraph: a factored graph's own hyperedges, or any other graph's edges.

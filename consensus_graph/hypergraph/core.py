@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from scipy import sparse
 
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, frozen
+from ..support.files import FilePath
 from .atoms import Atoms
 from .coercion import as_names, as_weights
 from .encoding import DEFAULT_MISSING, Encoded, NamedTable
@@ -24,6 +24,9 @@ from .partitions import table_from_partitions
 from .rows import table_from_rows
 from .soft import table_from_memberships
 from .views import Hyperedge, Partition, PartitionList
+
+if TYPE_CHECKING:
+    from ..io.export.files import HypergraphFormat, HypergraphOptions
 
 # So that no cluster is without mass, a weightless sample keeps this share of the lightest other weight.
 _NEGLIGIBLE = 1e-9
@@ -280,11 +283,21 @@ class Hypergraph:
             self.partition_names, axis=1
         )
 
-    def write(self, path: str | PathLike[str], format: str | None = None, **options: Any) -> None:
-        """Write a .hif (see `read_hif`), .hgr (hMETIS) or .csv (label table) file.
+    def write(
+        self, path: FilePath, format: HypergraphFormat | None = None, **options: Unpack[HypergraphOptions]
+    ) -> None:
+        """Write the ensemble. A file is replaced only once the new one is complete.
 
-        The first two take the options `result`, `atoms` and `max_edges` of `graph_tables`. If the
-        name tells no format, `format` is "hif", "hmetis" or "labels".
+        Parameters
+        ----------
+        path : str or path
+            Ending in .hif, which `read_hif` gives back whole, in .hgr (hMETIS), or in .csv (the label
+            table).
+        format : {"hif", "hmetis", "labels"}, optional
+            For a name that tells none.
+        **options
+            For HIF and hMETIS, `result`, `atoms` and `max_edges` as in `graph_tables`. The last counts
+            incidences.
         """
         from ..io.export.files import write_hypergraph
 

@@ -12,6 +12,7 @@ from ..support.checks import require_module
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.legend import Legend
 
 INK, MUTED, FAINT, ACCENT = "#23272f", "#6b7280", "#e3e6ea", "#3b73b9"
 SMALL = 8.5
@@ -41,20 +42,33 @@ def entitle(ax: Axes, title: str, note: str = "", **labels: str) -> Axes:
     return ax
 
 
-def side_legend(ax: Axes, handles: list[Any], names: list[str]) -> None:
-    """A legend to the right of the axes, in columns of 20."""
-    place: dict[str, Any] = {
-        "loc": "upper left",
-        "bbox_to_anchor": (1.01, 1),
-        "ncols": 1 + (len(names) - 1) // 20,
-    }
-    blanks = [" "] * len(names)
-    legend = ax.legend(
-        handles, blanks, frameon=False, fontsize=8, labelspacing=0.35, borderaxespad=0, **place
-    )
+def unframe(ax: Axes) -> None:
+    """Remove the lines around the axes and the marks of their ticks, but not the labels."""
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+
+
+def halo() -> list[Any]:
+    """The path effects that keep text legible on top of a drawing."""
+    from matplotlib.patheffects import withStroke
+
+    return [withStroke(linewidth=2.4, foreground="white")]
+
+
+def central(points: Floats) -> Floats:
+    """The point nearest to the middle. The middle itself, of a bent cluster, may lie in another one."""
+    return points[np.square(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+
+
+def side_legend(ax: Axes, handles: list[Any], names: list[str], **options: Any) -> Legend:
+    """A legend to the right of the axes, by default in columns of 20."""
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    style: dict[str, Any] = {"ncols": 1 + (len(names) - 1) // 20, "labelspacing": 0.35} | options
+    legend = ax.legend(handles, [" "] * len(names), frameon=False, fontsize=8, **place, **style)
     # Given to `legend` itself, a name that begins with an underscore could be left out.
     for text, name in zip(legend.texts, names, strict=True):
         text.set_text(name)
+    return legend
 
 
 def colour_bar(ax: Axes, shaded: Any, name: str, bounds: Any, **options: Any) -> None:
@@ -102,3 +116,8 @@ def whole_ticks(axis: Any) -> None:
     from matplotlib.ticker import MaxNLocator
 
     axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+
+
+def evenly(size: int, count: int) -> np.ndarray:
+    """At most `count` positions below `size`, evenly spaced from first to last."""
+    return np.linspace(0, size - 1, min(size, count)).round().astype(int)

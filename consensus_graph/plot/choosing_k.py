@@ -11,8 +11,19 @@ from ..drawing.colours import channels, cluster_colours
 from ..methods import ConsensusResult
 from ..studies.selection.select_k import KSelection
 from . import tables
-from .canvas import ACCENT, FAINT, INK, MUTED, SMALL, axes, entitle, side_legend, whole_ticks
-from .tables.results import evenly
+from .canvas import (
+    ACCENT,
+    FAINT,
+    INK,
+    MUTED,
+    SMALL,
+    axes,
+    entitle,
+    evenly,
+    side_legend,
+    unframe,
+    whole_ticks,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,14 +32,43 @@ _MAX_COLUMNS = 4000
 
 
 def k_scores(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
-    """Draw the score of each number of clusters that `consensus` considered."""
+    """Draw the score of each number of clusters that `consensus` considered.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+        One that chose its number of clusters.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     table = tables.k_scores(result).set_index("k")
     ax = _over_k(axes(ax), table["score"], table["chosen"].idxmax())
     return entitle(ax, "Choice of k", "Higher is better", ylabel="Score")
 
 
 def cdf(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw the distribution of the pairs' consensus for each k. A good k is flat between 0.1 and 0.9."""
+    """Draw the distribution of the pairs' consensus for each k. A good k is flat between 0.1 and 0.9.
+
+    Parameters
+    ----------
+    selection : KSelection
+        What `select_k` returns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    References
+    ----------
+    Monti, Tamayo, Mesirov and Golub (2003). Consensus clustering: a resampling-based method for class
+    discovery and visualization of gene expression microarray data. Machine Learning 52.
+    """
     table, ax = tables.cdf(selection), axes(ax)
     from matplotlib import colormaps
 
@@ -45,7 +85,19 @@ def cdf(selection: KSelection, *, ax: Axes | None = None) -> Axes:
 
 
 def pac(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw the proportion of ambiguous pairs for each k, beside its mean and range in Gaussian data."""
+    """Draw the proportion of ambiguous pairs for each k, beside its mean and range in Gaussian data.
+
+    Parameters
+    ----------
+    selection : KSelection
+        What `select_k` returns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     table = tables.pac(selection)
     ax = _over_k(axes(ax), table["pac"], selection.best_k)
     ax.vlines(table.index, table["pac"] - table["pac_se"], table["pac"] + table["pac_se"], colors=ACCENT)
@@ -64,7 +116,24 @@ def pac(selection: KSelection, *, ax: Axes | None = None) -> Axes:
 
 
 def delta_area(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw how much the area under the CDF grows with each k."""
+    """Draw how much the area under the CDF grows with each k.
+
+    Parameters
+    ----------
+    selection : KSelection
+        What `select_k` returns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    References
+    ----------
+    Monti, Tamayo, Mesirov and Golub (2003). Consensus clustering: a resampling-based method for class
+    discovery and visualization of gene expression microarray data. Machine Learning 52.
+    """
     table = tables.delta_area(selection)
     ax = _over_k(axes(ax), table["delta_area"], selection.best_k)
     return entitle(
@@ -73,7 +142,19 @@ def delta_area(selection: KSelection, *, ax: Axes | None = None) -> Axes:
 
 
 def tracking(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw each sample's cluster at each k. A colour that comes and goes is an unsteady cluster."""
+    """Draw each sample's cluster at each k. A colour that comes and goes is an unsteady cluster.
+
+    Parameters
+    ----------
+    selection : KSelection
+        What `select_k` returns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     table = tables.tracking(selection)
     ax = axes(ax, 6.4, float(np.clip(1.4 + 0.35 * table.shape[1], 2.4, 7)))
     shown = table.to_numpy()[evenly(len(table), _MAX_COLUMNS)].T
@@ -86,8 +167,7 @@ def tracking(selection: KSelection, *, ax: Axes | None = None) -> Axes:
     named = evenly(len(shown), 30)
     ax.set_yticks(named, list(map(str, table.columns[named])))
     ax.set_xticks([])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
+    unframe(ax)
     note = "Each sample's cluster as k grows"
     return entitle(ax, "Tracking", note, xlabel=f"{len(table):,} samples", ylabel="Number of clusters")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,18 @@ from ..metrics.formulas import names_distance
 from ..studies.comparison.table import summarise
 from ..support.arrays import Floats
 from . import tables
-from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, plain, side_legend
-from .tables.studies import comparison_rows
+from .canvas import (
+    FAINT,
+    INK,
+    MUTED,
+    SMALL,
+    axes,
+    entitle,
+    plain,
+    side_legend,
+    unframe,
+)
+from .tables.studies import StudiesLike, comparison_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,10 +38,24 @@ _TITLES = {
 
 
 def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = None) -> Axes:
-    """Draw a column of `compare`'s table for each method and partitioner. Darker is better."""
+    """Draw a column of `compare`'s table for each method and partitioner. Darker is better.
+
+    Parameters
+    ----------
+    table : DataFrame
+        What `compare` returns.
+    value : str
+        Any of its numeric columns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     means = tables.comparison(table, value)
-    cells = summarise(table)
-    tried = set(cells[[*comparison_rows(cells), "partitioner"]].itertuples(index=False, name=None))
+    summary = summarise(table)
+    tried = set(summary[[*comparison_rows(summary), "partitioner"]].itertuples(index=False, name=None))
     ax = axes(ax, max(5, 2 + 0.95 * means.shape[1]), 1.3 + 0.36 * len(means))
     values = means.to_numpy()
     merit = -values if names_distance(value) else values
@@ -45,7 +69,7 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
             text = f"{number:.3g}" if value in ("seconds", "n_clusters") else f"{number:.3f}"
             colour = "white" if shade[row, column] > 0.65 else INK
         elif (*rows[row], means.columns[column]) in tried:
-            text, colour = "failed" if cells[value].notna().any() else "n/a", MUTED
+            text, colour = "failed" if summary[value].notna().any() else "n/a", MUTED
         else:
             continue
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=SMALL)
@@ -55,8 +79,7 @@ def comparison(table: pd.DataFrame, value: str = "anmi", *, ax: Axes | None = No
     ax.set_yticks(np.arange(len(names)) + 0.5, names)
     ax.set_xticks(np.arange(len(columns)) + 0.5, columns)
     ax.set_ylim(len(names), 0)
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
+    unframe(ax)
     title = _TITLES.get(value, value.capitalize())
     return entitle(ax, title, "Mean over the seeds", xlabel="Partitioner", ylabel="Method")
 
@@ -67,11 +90,21 @@ def _shades(merit: Floats) -> Floats:
     return 1 - (known.max() - merit) / max(np.ptp(known), 0.1) if len(known) else merit
 
 
-def stability(studies: Any, *, ax: Axes | None = None) -> Axes:
+def stability(studies: StudiesLike, *, ax: Axes | None = None) -> Axes:
     """Draw stability against accuracy, with standard errors. Top right is best.
 
-    It takes results of `cg.stability` in a dict by name, or the table of `compare` with a truth.
     Past 40, only the most accurate are named.
+
+    Parameters
+    ----------
+    studies : Stability, dict of them by name, or DataFrame
+        Made with a truth. A data frame is the table of `compare`, whose accuracy is the ARI.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     table = tables.stability(studies).sort_values("accuracy", ascending=False, kind="stable")
     ax = axes(ax, 7.2 if len(table) <= 20 else 9, 4.4)

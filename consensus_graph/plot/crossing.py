@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from .. import metrics
 from ..drawing.colours import cluster_colours
-from ..methods import ConsensusResult
-from ..studies.selection.monti import ResamplingConsensus
+from ..hypergraph import LabelsLike
 from ..support.arrays import ratio
 from . import tables
-from .canvas import INK, axes, colour_bar, entitle, plain, points_across, share_of, with_room
-from .tables.blocks import as_result
-from .tables.samples import Others, as_classes, one_annotation, with_few_classes
+from .canvas import (
+    INK,
+    axes,
+    colour_bar,
+    entitle,
+    plain,
+    points_across,
+    share_of,
+    unframe,
+    with_room,
+)
+from .tables.arguments import Clustering, as_result
+from .tables.classes import Others, as_classes, with_few_classes
+from .tables.samples import one_annotation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,9 +34,7 @@ MAX_CLASSES, _MAX_CLUSTERS = 40, 60
 _STRIP = 0.3
 
 
-def crosstab(
-    result: ConsensusResult | ResamplingConsensus, annotation: Any, *, ax: Axes | None = None
-) -> Axes:
+def crosstab(result: Clustering, annotation: LabelsLike, *, ax: Axes | None = None) -> Axes:
     """Draw how many samples of each class lie in each cluster. The shade is their share of the cluster.
 
     Classes follow the clusters that hold most of them, unless they are ordered. It shows the 60 largest
@@ -34,10 +42,16 @@ def crosstab(
 
     Parameters
     ----------
-    result : ConsensusResult, or ``selection[k]`` of `select_k`
+    result : ConsensusResult or ResamplingConsensus
+        The latter is ``selection[k]`` of `select_k`.
     annotation : Series, dict or sequence
         A value for each sample, matched by name if it has names. Numbers are divided at their quartiles.
-    ax : Axes, optional
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     result = as_result(result)
     column = one_annotation(result, annotation)
@@ -60,8 +74,7 @@ def crosstab(
     named = with_room(places, 13 / width)
     ax.set_xticks(places[named], [str(cluster) for cluster in named])
     ax.set_yticks(np.arange(n_rows) + 0.5, [plain(name, 36) for name in counts.index])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
+    unframe(ax)
     _write_counts(ax, counts.to_numpy(), shares, width)
     across, up = np.minimum([8, 120] / points_across(ax), 0.8)
     colour_bar(ax, mesh, "Share of the cluster", (1 + across, (1 - up) / 2, across, up))
@@ -73,9 +86,9 @@ def crosstab(
 
 
 def _write_counts(ax: Axes, counts: np.ndarray, shares: np.ndarray, width: float) -> None:
-    """Write the counts, unless the cells are too narrow for them."""
+    """Write the counts, unless the columns are too narrow for them."""
     for spell in ("{:,}".format, _in_thousands):
-        texts = {cell: spell(count) for cell, count in np.ndenumerate(counts) if count}
+        texts = {at: spell(count) for at, count in np.ndenumerate(counts) if count}
         if (size := min(8, width / (0.68 * max(map(len, texts.values()), default=1)))) >= 5.5:
             for (row, column), text in texts.items():
                 colour = "white" if shares[row, column] > 0.55 else INK

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..drawing.colours import NO_CLUSTER, cluster_colours
-from ..methods import ConsensusResult
-from ..studies.selection.monti import ResamplingConsensus
+from ..hypergraph import LabelsLike
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice, check_positive
 from . import tables
-from .canvas import INK, MUTED, SMALL, axes, colour_bar, entitle, plain, points_across, share_of, side_legend
+from .canvas import (
+    INK,
+    MUTED,
+    SMALL,
+    axes,
+    central,
+    colour_bar,
+    entitle,
+    halo,
+    plain,
+    points_across,
+    share_of,
+    side_legend,
+)
 from .keys import draw_keys, keys_of, limits_of
-from .tables.samples import has_classes, one_annotation
+from .tables.arguments import Clustering, CoordinatesLike
+from .tables.classes import has_classes
+from .tables.samples import one_annotation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,9 +42,9 @@ _BEYOND = {(False, False): "neither", (True, False): "min", (False, True): "max"
 
 
 def embedding(
-    result: ConsensusResult | ResamplingConsensus,
-    coordinates: Any,
-    color: Any = "label",
+    result: Clustering,
+    coordinates: CoordinatesLike,
+    color: Literal["label", "confidence"] | LabelsLike = "label",
     *,
     size: float | None = None,
     ax: Axes | None = None,
@@ -42,13 +56,20 @@ def embedding(
 
     Parameters
     ----------
-    result : ConsensusResult, or ``selection[k]`` of `select_k`
+    result : ConsensusResult or ResamplingConsensus
+        The latter is ``selection[k]`` of `select_k`.
     coordinates : array or DataFrame of shape (n_samples, 2 or more)
-        Such as ``adata.obsm["X_umap"]``. A data frame is matched by name, and its columns name the axes.
+        Such as ``adata.obsm["X_umap"]``. The first two columns are used. A data frame is matched by name.
     color : "label", "confidence", or a value for each sample
+        A scale of numbers ends at their 1st and 99th percentiles.
     size : float, optional
         The area of a point, in square points. By default the points about fill the space that they span.
-    ax : Axes, optional
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     if size is not None:
         check_positive("size", size)
@@ -97,10 +118,8 @@ def _in_sight(places: Floats, labels: Ints) -> np.ndarray:
     if len(places) <= _MAX_POINTS:
         return np.ones(len(places), bool)
     is_last = ~pd.Index(_cells(places, _GRID)).duplicated("last")
-    return (
-        is_last
-        | (pd.Series(labels).groupby(labels).cumcount(ascending=False) < _LEAST_PER_CLUSTER).to_numpy()
-    )
+    from_end = pd.Series(labels).groupby(labels).cumcount(ascending=False).to_numpy()
+    return is_last | (from_end < _LEAST_PER_CLUSTER)
 
 
 def _area(places: Floats, side: float) -> float:
@@ -110,7 +129,7 @@ def _area(places: Floats, side: float) -> float:
     return float(np.clip(covered / len(places), (2.2 * side / _GRID) ** 2, 30 if len(places) < 500 else 18))
 
 
-def _frame(ax: Axes, coordinates: Any) -> None:
+def _frame(ax: Axes, coordinates: CoordinatesLike) -> None:
     ax.set(xticks=[], yticks=[])
     ax.set_aspect("equal", "datalim")
     ax.margins(0.03)
@@ -132,7 +151,6 @@ def _shade(ax: Axes, points: Any, values: Floats, limits: tuple[float, float], n
 def _name_clusters(ax: Axes, places: Floats, labels: Ints, sizes: Ints) -> None:
     """Write each of the largest clusters' number on it if there is room, and list them with their sizes."""
     from matplotlib.lines import Line2D
-    from matplotlib.patheffects import withStroke
 
     clusters, taken = [*range(min(len(sizes) - 1, _MAX_NAMED))], list[Floats]()
     gap = 12 * np.ptp(places, axis=0).max() / points_across(ax).min()
@@ -140,12 +158,10 @@ def _name_clusters(ax: Axes, places: Floats, labels: Ints, sizes: Ints) -> None:
     for cluster in clusters:
         if not len(own := places[labels == cluster]):
             continue
-        # The middle of a bent cluster may lie in another one, so the nearest of its own points is taken.
-        centre = own[np.square(own - np.median(own, axis=0)).sum(axis=1).argmin()]
+        centre = central(own)
         if all(np.abs(centre - other).max() >= gap for other in taken):
             taken.append(centre)
-            halo = [withStroke(linewidth=2.2, foreground="white")]
-            ax.text(centre[0], centre[1], str(cluster), path_effects=halo, **style)
+            ax.text(centre[0], centre[1], str(cluster), path_effects=halo(), **style)
     clusters += [-1] * bool(sizes[0])
     marks = [Line2D([], [], color=colour, marker="o", ls="", ms=6) for colour in cluster_colours(clusters)]
     side_legend(ax, marks, [f"{'none' if k < 0 else k}  ({sizes[k + 1]:,})" for k in clusters])

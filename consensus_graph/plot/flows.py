@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,15 @@ from ..drawing.colours import cluster_colours
 from ..methods import ConsensusResult
 from ..support.arrays import Floats, Ints
 from . import tables
-from .canvas import INK, axes, entitle, plain, points_across, with_room
+from .canvas import (
+    INK,
+    axes,
+    entitle,
+    plain,
+    points_across,
+    unframe,
+    with_room,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,28 +31,44 @@ _GAPS, _BAR, _PITCH = 0.12, 0.05, 1.6
 
 
 def flow(
-    result: ConsensusResult, partitions: Sequence[Hashable] | None = None, *, ax: Axes | None = None
+    result: ConsensusResult, partitions: Iterable[Hashable] | int | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """Draw, for each of a few partitions, how its clusters (left) split and merge into the consensus (right).
 
-    `partitions` are up to 12 names or positions; by default four, from the one that agrees best
-    to the one that agrees least. On either side, clusters past the 200 largest are drawn as one.
+    There is room for 12 partitions. On either side, clusters past the 200 largest are drawn as one.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+    partitions : list of names or positions, optional
+        By default four, from the one that agrees best to the one that agrees least.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     panels = [panel for _, panel in tables.flow(result, partitions).groupby(level=0)]
     if not 0 < len(panels) <= _MAX_PANELS:
         raise ValueError(
             f"Choose from 1 to {_MAX_PANELS} partitions that label some samples, not {len(panels)}."
         )
-    ax = axes(ax, 1.5 + 2.1 * len(panels), float(np.clip(0.16 * result.n_clusters, 4.5, 8)))
+    ax = axes(ax, 1.5 + 2.1 * len(panels), flow_height(result))
     for place, panel in enumerate(panels):
         _draw_panel(ax, panel, place * _PITCH)
     titles = [plain(panel["partition"].iloc[0], 22) for panel in panels]
     titles = [f"Partition {title}" if title.isdigit() else title for title in titles]
     ax.set_xticks(_PITCH * np.arange(len(panels)) + 0.5, titles)
     ax.set(xlim=(-0.3, _PITCH * len(panels) - 0.35), ylim=(1.01, -0.01), yticks=[])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0, labelsize=9.5)
+    unframe(ax)
+    ax.tick_params(labelsize=9.5)
     return entitle(ax, "From members to consensus", "A partition's clusters (left) and the consensus (right)")
+
+
+def flow_height(result: ConsensusResult) -> float:
+    """The inches that the clusters need."""
+    return float(np.clip(0.16 * result.n_clusters, 4.5, 8))
 
 
 def _draw_panel(ax: Axes, panel: pd.DataFrame, x: float) -> None:

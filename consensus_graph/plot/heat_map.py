@@ -8,13 +8,23 @@ import numpy as np
 import pandas as pd
 
 from ..drawing.colours import NO_CLUSTER, cluster_colours
-from ..methods import ConsensusResult
-from ..studies.selection.monti import ResamplingConsensus
 from ..support.arrays import Floats, Ints
 from . import tables
-from .canvas import FAINT, INK, MUTED, axes, colour_bar, entitle, plain, points_across, with_room
+from .canvas import (
+    FAINT,
+    INK,
+    MUTED,
+    axes,
+    colour_bar,
+    entitle,
+    plain,
+    points_across,
+    unframe,
+    with_room,
+)
 from .keys import draw_keys, keys_of
-from .tables.samples import has_classes
+from .tables.arguments import AnnotationsLike, Clustering
+from .tables.classes import has_classes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,20 +36,28 @@ MAX_TRACKS, _MAX_STRIPES = 12, 2000
 
 
 def coassociation(
-    result: ConsensusResult | ResamplingConsensus, *, annotations: Any = None, ax: Axes | None = None
+    result: Clustering, *, annotations: AnnotationsLike | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw how often the partitions put two samples together, in the order of the consensus and its tree.
 
-    Dark squares on a white ground are clusters that all partitions agree on. Each cluster is as
-    wide as its share of the samples. Of `select_k`'s result, pass ``selection[k]``.
+    Dark squares on a white ground are clusters that all partitions agree on. Each cluster is as wide as its
+    share of the samples. The tree is that of the levels: a merge is higher the fewer clusters it leaves.
+    Past 600 distinct label rows, the shades are exact means over blocks of similar samples.
 
     Parameters
     ----------
     result : ConsensusResult or ResamplingConsensus
+        The latter is ``selection[k]`` of `select_k`.
     annotations : DataFrame, dict of columns, or one column, optional
-        Up to 12 columns of classes or numbers, each drawn as a track above the matrix. They are matched
-        with the samples by name if they have names. Past 2,000 samples, evenly spaced ones stand for all.
-    ax : Axes, optional
+        Up to 12 columns of classes or numbers, matched as in `tables.annotations`, each drawn as a track
+        above the matrix. Samples that the matrix does not tell apart are ordered by class. Past 2,000
+        samples, evenly spaced ones stand for all, and classes past the 20 largest are drawn as one.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     matrix, blocks, tree, of_sample = tables.coassociation(result)
     tracks = track_table(result, annotations)
@@ -64,8 +82,7 @@ def coassociation(
     _draw_tree(ax, tree, (bounds[:-1] + bounds[1:]) / 2, blocks, top)
 
     ax.set(xlim=(0, 1), ylim=(1, -top - _TREE - 1.6 * _STRIP), aspect="equal", xticks=[])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
+    unframe(ax)
     if size.sum() <= _MAX_NAMED:
         names = result.ensemble.sample_names[samples]
         ax.set_yticks((np.arange(len(names)) + 0.5) / len(names), list(map(plain, names)), fontsize=7)
@@ -87,7 +104,7 @@ def coassociation(
     return entitle(ax, "Consensus matrix", f"{size.sum():,} samples in {result.n_clusters:,} clusters")
 
 
-def track_table(result: ConsensusResult | ResamplingConsensus, annotations: Any) -> pd.DataFrame:
+def track_table(result: Clustering, annotations: AnnotationsLike | None) -> pd.DataFrame:
     """The annotations, or none, unless there are too many to draw."""
     tracks = tables.annotations(result, {} if annotations is None else annotations)
     if tracks.shape[1] > MAX_TRACKS:

@@ -23,19 +23,19 @@ def interactive_graph(tables: GraphTables) -> str:
     x, y = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
     line = {"width": 0.6, "color": "rgba(107,114,128,0.35)"}
     traces = [plotly.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)]
-    for label, members in nodes.groupby(nodes["consensus"].clip(upper=_MAX_LEGEND)):
+    for label, cluster in nodes.groupby(nodes["consensus"].clip(upper=_MAX_LEGEND)):
         marker = {
-            "size": np.maximum(2 * pixels * members["radius"], 4),
-            "color": members["color"].tolist(),
+            "size": np.maximum(2 * pixels * cluster["radius"], 4),
+            "color": cluster["color"].tolist(),
             "opacity": 1,
         }
         trace = plotly.Scatter(
-            x=members["x"],
-            y=members["y"],
+            x=cluster["x"],
+            y=cluster["y"],
             mode="markers",
             marker=marker,
             name=f"Cluster {label}" if label < _MAX_LEGEND else "The rest",
-            hovertext=[_description(node) for node in members.to_dict("records")],
+            hovertext=[_description(node) for node in cluster.to_dict("records")],
             hoverinfo="text",
         )
         traces.append(trace)

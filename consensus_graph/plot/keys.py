@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..support.arrays import Floats
-from .canvas import INK, MUTED, plain, points_across
-from .tables.samples import Others, has_classes, short, with_few_classes
+from .canvas import INK, MUTED, plain, points_across, side_legend
+from .tables.classes import Others, has_classes, short, with_few_classes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,25 +69,14 @@ def draw_keys(ax: Axes, keys: list[Key]) -> None:
     longest = max(map(len, columns))
     lines = [line for column in columns for line in column + [("", [])] * (longest - len(column))]
     handles = [tuple(Patch(color=each, lw=0.2) for each in colours or ["none"]) for _, colours in lines]
-    legend = ax.legend(
-        handles,
-        [" "] * len(lines),
-        handler_map={tuple: HandlerTuple(None, 0)},
-        ncols=len(columns),
-        loc="upper left",
-        bbox_to_anchor=(1.01, 1),
-        frameon=False,
-        fontsize=8,
-        labelspacing=0.3,
-        columnspacing=1,
-        handletextpad=0.5,
-        borderaxespad=0,
-    )
-    for text, (name, colours) in zip(legend.texts, lines, strict=True):
-        text.set(text=name, color=INK if colours else MUTED, fontweight="normal" if colours else "bold")
+    spacing = {"ncols": len(columns), "labelspacing": 0.3, "columnspacing": 1, "handletextpad": 0.5}
+    names = [name for name, _ in lines]
+    legend = side_legend(ax, handles, names, handler_map={tuple: HandlerTuple(None, 0)}, **spacing)
+    for text, (_, colours) in zip(legend.texts, lines, strict=True):
+        text.set(color=INK if colours else MUTED, fontweight="normal" if colours else "bold")
 
 
-def _of_classes(column: pd.Series, palette: Any) -> Key:
+def _of_classes(column: pd.Series, palette: Iterator[str]) -> Key:
     from matplotlib.colors import to_rgba_array
 
     classes = with_few_classes(pd.Categorical(column), len(_CLASSES))

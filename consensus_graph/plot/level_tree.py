@@ -8,9 +8,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..chunked import LazyResult
 from ..methods import ConsensusResult
 from . import tables
-from .canvas import FAINT, INK, MUTED, SMALL, axes, entitle, points_across, with_room
+from .canvas import (
+    FAINT,
+    INK,
+    MUTED,
+    axes,
+    colour_bar,
+    entitle,
+    points_across,
+    unframe,
+    with_room,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,12 +30,26 @@ _MAX_NODES = 300
 
 
 def levels(
-    result: ConsensusResult, n_clusters: Iterable[int] | None = None, *, ax: Axes | None = None
+    result: ConsensusResult | LazyResult,
+    n_clusters: int | Iterable[int] | None = None,
+    *,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw how the clusters split from level to level. Area shows their size, and shade their support.
 
-    `n_clusters` are the levels; by default the first five of `result.levels`. The result's own is
-    marked. Of each level, the 300 largest clusters are drawn.
+    The result's own level is marked. Of each level, the 300 largest clusters are drawn.
+
+    Parameters
+    ----------
+    result : ConsensusResult or LazyResult
+    n_clusters : list of int, optional
+        The levels. By default the first five of ``result.levels``.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     table = _placed(tables.levels(result, n_clusters))
     counts = table["n_clusters"].unique()
@@ -46,12 +71,8 @@ def levels(
         ax.axhspan(row - 0.4, row + 0.4, color=FAINT, alpha=0.6, linewidth=0, zorder=0)
     ax.set_yticks(range(len(counts)), [f"k = {count:,}" for count in counts])
     ax.set(xlim=(-0.02, 1.02), ylim=(len(counts) - 0.5, -0.5), xticks=[])
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
-    bar = ax.figure.colorbar(nodes, cax=ax.inset_axes((1.02, 0.1, 0.015, 0.8)), ticks=[0, 0.5, 1])
-    bar.set_label("Support", color=INK, fontsize=SMALL)
-    bar.ax.tick_params(labelsize=SMALL, color=MUTED)
-    bar.ax.spines[:].set_visible(False)
+    unframe(ax)
+    colour_bar(ax, nodes, "Support", (1.02, 0.1, 0.015, 0.8))
     return entitle(ax, "Levels", "Nested clusterings, with the result's own shaded")
 
 

@@ -77,14 +77,11 @@ def _heading(column: str) -> str:
 def _number(value: float) -> str:
     if isinstance(value, int):
         return f"{value:,}"
-    return (
-        ""
-        if np.isnan(value)
-        else f"{value:.3f}"
-        if value == 0 or 1e-3 <= abs(value) < 1e3
-        else f"{value:.3g}"
-    )
+    if np.isnan(value):
+        return ""
+    return f"{value:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e3 else f"{value:.3g}"
 
 
-def escaped(value: Any) -> str:
+def escaped(value: object) -> str:
+    """Text that is safe in an element or an attribute."""
     return html.escape(printable(value))

@@ -2,14 +2,14 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..drawing.colours import cluster_colours
 from ..graphs.agreement import at_rows
-from ..graphs.networks import is_graph
+from ..graphs.networks import NetworkLike, is_graph
+from ..hypergraph import LabelsLike
 from ..methods import ConsensusResult
 from ..studies.selection.select_k import KSelection
 from ..support.checks import require_module
@@ -20,7 +20,7 @@ from .interactive import interactive_graph
 from .markup import HALF, MAX_ROWS, WIDE, figure, html_table, section, write_page
 from .page_annotations import accuracy_facts, annotated, on_embedding, tracks_of
 from .selection_page import write_selection
-from .tables.results import check_result
+from .tables.arguments import AnnotationsLike, CoordinatesLike, check_result
 
 _GRAPH_NOTE = (
     "{} of the partitions, joined by the samples that they share and coloured by consensus. "
@@ -34,12 +34,12 @@ _LEVELS_NOTE = "Nested clusterings, best first, with the sizes of their smallest
 
 
 def report(
-    result: ConsensusResult | KSelection,
+    result: ConsensusResult | KSelection | NetworkLike,
     path: FilePath,
     *,
-    truth: Any = None,
-    annotations: Any = None,
-    embedding: Any = None,
+    truth: LabelsLike | None = None,
+    annotations: AnnotationsLike | None = None,
+    embedding: CoordinatesLike | None = None,
     comparison: pd.DataFrame | None = None,
     title: str = "Consensus report",
 ) -> None:
@@ -47,10 +47,11 @@ def report(
 
     Parameters
     ----------
-    result : ConsensusResult, KSelection, or a network
+    result : ConsensusResult, KSelection or network
         Of a network, the default communities are found first. The page of a selection has the test,
         the figures for choosing k and the matrix at each k, and no graph.
-    path : path ending in ``.html``
+    path : str or path
+        It must end in ``.html``.
     truth : labels, optional
         Known classes, to score the consensus against. They are also shown as an annotation.
     annotations : DataFrame, dict of columns, or one column, optional
@@ -60,6 +61,7 @@ def report(
     comparison : DataFrame, optional
         The table of `compare`, to show as well.
     title : str
+        The heading of the page.
     """
     check_report(path)
     if isinstance(result, KSelection):
@@ -71,7 +73,7 @@ def report(
         from ..estimators import ConsensusClustering
 
         result = ConsensusClustering(random_state=0).fit(result).result_
-    check_result(result)
+    result = check_result(result)
     facts, tracks = _facts(result, truth), tracks_of(result, truth, annotations)
     figures = [*on_embedding(result, embedding), *annotated(result, tracks)]
     parts = [*figures, _figures(result, comparison, with_matrix=tracks.empty), *_sections(result)]
@@ -87,7 +89,7 @@ def check_report(path: FilePath) -> None:
         require_module(module, "The report", "plot")
 
 
-def _facts(result: ConsensusResult, truth: Any) -> dict[str, str]:
+def _facts(result: ConsensusResult, truth: LabelsLike | None) -> dict[str, str]:
     ensemble, labelled = result.ensemble, result.labels >= 0
     facts = {
         "Samples": f"{ensemble.n_samples:,}",
@@ -118,8 +120,7 @@ def _settings(result: ConsensusResult) -> str:
     return " ".join(part for part in parts if isinstance(part, str))
 
 
-def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matrix: bool = True) -> str:
-    flow_height = float(np.clip(0.16 * result.n_clusters, 4.5, 8))
+def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matrix: bool) -> str:
     figures = [figure(partial(heat_map.coassociation, result), HALF, HALF)] if with_matrix else []
     graph = networks.bipartite if result.ensemble.network is None else networks.communities
     figures += [
@@ -127,7 +128,7 @@ def _figures(result: ConsensusResult, comparison: pd.DataFrame | None, with_matr
         figure(partial(level_tree.levels, result), WIDE, 4.2),
         figure(partial(scores.confidence, result), HALF, 4.2),
         figure(partial(scores.agreement, result), HALF, 4.2),
-        figure(partial(flows.flow, result), WIDE, flow_height),
+        figure(partial(flows.flow, result), WIDE, flows.flow_height(result)),
     ]
     if result.k_scores is not None:
         figures.append(figure(partial(choosing_k.k_scores, result), HALF, 3.8))

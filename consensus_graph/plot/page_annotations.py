@@ -1,22 +1,22 @@
 """What a report shows of the samples' known classes, annotations and coordinates."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from .. import metrics
-from ..hypergraph import Hypergraph
+from ..hypergraph import Hypergraph, LabelsLike
 from ..hypergraph.coercion import in_order
 from ..methods import ConsensusResult
 from ..studies.comparison.accuracy import truth_codes
 from ..support.arrays import Ints
 from . import crossing, embeddings, heat_map, tables
 from .markup import HALF, WIDE, figure
-from .tables.samples import has_classes
+from .tables.arguments import AnnotationsLike, CoordinatesLike
+from .tables.classes import has_classes
 
 
-def accuracy_facts(labels: Ints, ensemble: Hypergraph, truth: Any) -> dict[str, str]:
+def accuracy_facts(labels: Ints, ensemble: Hypergraph, truth: LabelsLike | None) -> dict[str, str]:
     """How well the labels match the truth, if there is one."""
     if truth is None:
         return {}
@@ -27,7 +27,9 @@ def accuracy_facts(labels: Ints, ensemble: Hypergraph, truth: Any) -> dict[str, 
     }
 
 
-def tracks_of(result: ConsensusResult, truth: Any, annotations: Any) -> pd.DataFrame:
+def tracks_of(
+    result: ConsensusResult, truth: LabelsLike | None, annotations: AnnotationsLike | None
+) -> pd.DataFrame:
     """The annotations, after the truth if there is room for it."""
     tracks = heat_map.track_table(result, annotations)
     if truth is None:
@@ -45,7 +47,7 @@ def tracks_of(result: ConsensusResult, truth: Any, annotations: Any) -> pd.DataF
     return tracks
 
 
-def on_embedding(result: ConsensusResult, embedding: Any) -> list[str]:
+def on_embedding(result: ConsensusResult, embedding: CoordinatesLike | None) -> list[str]:
     """The labels and the confidence on the coordinates, if there are any."""
     colours = () if embedding is None else ("label", "confidence")
     return [figure(partial(embeddings.embedding, result, embedding, each), HALF, 4.8) for each in colours]

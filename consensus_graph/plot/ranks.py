@@ -8,7 +8,17 @@ import numpy as np
 import pandas as pd
 
 from . import tables
-from .canvas import ACCENT, INK, MUTED, SMALL, axes, entitle, plain, whole_ticks
+from .canvas import (
+    ACCENT,
+    INK,
+    MUTED,
+    SMALL,
+    axes,
+    entitle,
+    plain,
+    whole_ticks,
+)
+from .tables.ranks import TestName
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +35,7 @@ def critical_difference(
     measure: str | None = None,
     *,
     size: int | None = None,
-    test: str = "nemenyi",
+    test: TestName = "nemenyi",
     alpha: float = 0.05,
     ax: Axes | None = None,
 ) -> Axes:
@@ -33,13 +43,26 @@ def critical_difference(
 
     Parameters
     ----------
-    study : the result of `benchmark`
-    measure, size
-        As for its `ranks`.
+    study : Benchmark
+    measure : str, optional
+        As for `Benchmark.ranks`.
+    size : int, optional
+        As for `Benchmark.ranks`.
     test : {"nemenyi", "wilcoxon"}
-        Nemenyi's test has one critical difference, which is drawn. Wilcoxon's takes each pair by itself.
+        Nemenyi's test has one critical difference. Wilcoxon's takes each pair by itself.
     alpha : float
         The level of significance, for all pairs together.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    References
+    ----------
+    Demšar (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine
+    Learning Research 7.
     """
     table = tables.critical_difference(study, measure, size=size, test=test, alpha=alpha)
     ranks, bars = table["mean_rank"], _bars(table)

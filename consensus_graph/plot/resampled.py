@@ -10,8 +10,17 @@ from ..drawing.colours import cluster_colours
 from ..studies.selection.monti import ResamplingConsensus
 from ..studies.selection.select_k import KSelection
 from . import tables
-from .canvas import FAINT, INK, axes, entitle, plain, points_across, share_of, with_room
-from .tables.results import evenly
+from .canvas import (
+    FAINT,
+    INK,
+    axes,
+    entitle,
+    evenly,
+    plain,
+    points_across,
+    share_of,
+    with_room,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,8 +32,23 @@ _STRIP = 0.04
 def item_consensus(at_k: ResamplingConsensus, *, ax: Axes | None = None) -> Axes:
     """Draw a bar for each sample, stacked from its mean consensus with each cluster.
 
-    Pass ``selection[k]`` of `select_k`. A bar of several colours is a sample between clusters.
-    Past 2,000 samples, evenly spaced ones stand for all.
+    A bar of several colours is a sample between clusters. Past 2,000, evenly spaced samples stand for all.
+
+    Parameters
+    ----------
+    at_k : ResamplingConsensus
+        ``selection[k]`` of `select_k`.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    References
+    ----------
+    Monti, Tamayo, Mesirov and Golub (2003). Consensus clustering: a resampling-based method for class
+    discovery and visualization of gene expression microarray data. Machine Learning 52.
     """
     whole, ax = tables.item_consensus(at_k), axes(ax, 8, 3.6)
     table = whole.iloc[evenly(len(whole), _MAX_BARS)]
@@ -55,7 +79,24 @@ def item_consensus(at_k: ResamplingConsensus, *, ax: Axes | None = None) -> Axes
 
 
 def cluster_consensus(selection: KSelection, *, ax: Axes | None = None) -> Axes:
-    """Draw the mean consensus within each cluster at each k. A cross marks a cluster of one sample."""
+    """Draw the mean consensus within each cluster at each k. A cross marks a cluster of one sample.
+
+    Parameters
+    ----------
+    selection : KSelection
+        What `select_k` returns.
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    References
+    ----------
+    Monti, Tamayo, Mesirov and Golub (2003). Consensus clustering: a resampling-based method for class
+    discovery and visualization of gene expression microarray data. Machine Learning 52.
+    """
     table, ax = tables.cluster_consensus(selection), axes(ax, 8, 3.6)
     places = np.arange(len(table)) + 1.5 * table["k"].factorize()[0]
     colours, is_alone = np.array(cluster_colours(table["cluster"])), table["consensus"].isna().to_numpy()

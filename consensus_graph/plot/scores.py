@@ -9,8 +9,18 @@ import numpy as np
 from ..drawing.colours import cluster_colours
 from ..methods import ConsensusResult
 from . import tables
-from .canvas import ACCENT, FAINT, INK, axes, entitle, plain, points_across, share_of, whole_ticks
-from .tables.results import evenly
+from .canvas import (
+    ACCENT,
+    FAINT,
+    INK,
+    axes,
+    entitle,
+    evenly,
+    plain,
+    points_across,
+    share_of,
+    whole_ticks,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +30,18 @@ _MAX_CLUSTERS = 200
 
 
 def agreement(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
-    """Draw each partition's NMI with the consensus, best first. Past 40, only some are named."""
+    """Draw each partition's NMI with the consensus, best first. Past 40, only some are named.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     table = tables.agreement(result)
     values, places = table["agreement"].to_numpy(), np.arange(len(table))
     ax = axes(ax, 6.4, float(np.clip(1.3 + 0.19 * len(table), 2.5, 8) if len(table) <= _MAX_NAMED else 4.5))
@@ -39,7 +60,18 @@ def agreement(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
 
 
 def confidence(result: ConsensusResult, *, ax: Axes | None = None) -> Axes:
-    """Draw the spread of the samples' confidence in each consensus cluster, for the 200 largest."""
+    """Draw the spread of the samples' confidence in each consensus cluster, for the 200 largest.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
     table = tables.confidence(result).head(_MAX_CLUSTERS)
     ax = axes(ax, float(np.clip(2 + 0.16 * len(table), 6.4, 10)), 4)
     places, colours = table.index.to_numpy(), cluster_colours(table.index)

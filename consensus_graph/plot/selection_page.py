@@ -1,11 +1,11 @@
 """The report of `select_k`: the verdict, the figures for choosing k, and the matrix at each k."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from .. import metrics
+from ..hypergraph import LabelsLike
 from ..studies.comparison.accuracy import truth_codes
 from ..studies.selection.choice import MOST_LEAK
 from ..studies.selection.monti import ResamplingConsensus
@@ -14,7 +14,7 @@ from ..support.files import FilePath
 from . import choosing_k, heat_map, resampled, tables
 from .markup import HALF, WIDE, figure, html_table, section, write_page
 from .page_annotations import accuracy_facts, annotated, on_embedding, tracks_of
-from .tables.blocks import as_result
+from .tables.arguments import AnnotationsLike, CoordinatesLike, as_result
 
 _MAX_MATRICES = 12
 _CANDIDATES_NOTE = (
@@ -25,7 +25,12 @@ _CANDIDATES_NOTE = (
 
 
 def write_selection(
-    selection: KSelection, path: FilePath, title: str, truth: Any, annotations: Any, embedding: Any
+    selection: KSelection,
+    path: FilePath,
+    title: str,
+    truth: LabelsLike | None,
+    annotations: AnnotationsLike | None,
+    embedding: CoordinatesLike | None,
 ) -> None:
     """Without clusters, the samples are shown at the k that separates them best."""
     shown = selection[selection.best_k if selection.best_k > 1 else selection.table["separation"].idxmax()]
@@ -68,7 +73,7 @@ def _settings(selection: KSelection, shown: ResamplingConsensus) -> str:
     return " ".join(parts)
 
 
-def _candidates(selection: KSelection, truth: Any) -> pd.DataFrame:
+def _candidates(selection: KSelection, truth: LabelsLike | None) -> pd.DataFrame:
     table = selection.table.filter(
         ["pac", "null_pac", "area", "delta_area", "leak", "separation", "modularity"]
     )

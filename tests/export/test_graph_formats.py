@@ -1,9 +1,11 @@
 """Each graph format, read back by another program."""
 
+import inspect
 import json
 import shutil
 import subprocess
 import sys
+from typing import get_args
 
 import igraph
 import networkx as nx
@@ -12,7 +14,8 @@ import pandas as pd
 import pytest
 
 import consensus_graph as cg
-from consensus_graph.io.export import viewers
+from consensus_graph.drawing.tables import TableOptions
+from consensus_graph.io.export import files, viewers
 from tests.export.samples import HOSTILE, awkward, hostile, named, noisy
 
 GRAPHS = [cg.coassociation_graph, cg.clique_graph, cg.cluster_graph, cg.bipartite_graph]
@@ -275,3 +278,9 @@ def test_files_need_no_graph_library(tmp_path):
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert len(list(tmp_path.iterdir())) == 7
+
+
+def test_a_type_checker_is_told_the_options_and_formats_that_work():
+    assert ["graph", *TableOptions.__annotations__] == list(inspect.signature(cg.graph_tables).parameters)
+    assert get_args(files.GraphFormat) == tuple(files.GRAPH_FORMATS)
+    assert get_args(files.HypergraphFormat) == tuple(files.HYPERGRAPH_FORMATS)

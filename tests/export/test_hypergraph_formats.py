@@ -242,3 +242,28 @@ def test_the_label_table_loses_nothing_in_silence(tmp_path):
 def test_too_many_incidences_are_refused(name, tmp_path):
     with pytest.raises(cg.TooLargeError, match=f"{named().incidence.nnz} incidences.*label table"):
         named().write(tmp_path / name, max_edges=100)
+
+
+def test_hif_with_the_nan_that_python_writes_reads_like_a_clean_one(read):
+    document = {"incidences": incidences(p="ab", q="c"), "nodes": [{"node": "c", "weight": 2}]}
+    assert_same(read(document | {"metadata": {"score": float("nan")}}), read(document))
+
+
+def test_ids_keep_their_type_and_every_digit(read):
+    nodes = [1, "1", 2**70, 2**70 + 1]
+    assert read({"incidences": incidences(p=nodes)}).sample_names.tolist() == nodes
+
+
+def test_the_first_of_a_repeated_incidence_counts(read):
+    pins = [("q", "a", 0.75), ("p", "a", 0.25), ("q", "a", 0.5), ("p", "b", 1)]
+    document = {"incidences": [dict(zip(("edge", "node", "weight"), pin, strict=True)) for pin in pins]}
+    assert read(document | {"edges": ONE_PARTITION}).memberships[0].tolist() == [[0.25, 0.75], [1, 0]]
+
+
+def test_a_file_that_is_cut_short_or_runs_on_is_not_read_in_part(tmp_path):
+    named().write(path := tmp_path / "e.hif")
+    whole = path.read_text().strip()
+    for text in (*(whole[:-cut] for cut in range(1, len(whole), 500)), whole + whole):
+        path.write_text(text)
+        with pytest.raises(ValueError, match="not valid JSON"):
+            cg.read_hif(path)

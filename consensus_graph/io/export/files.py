@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from ...drawing.annotation import ResultLike
-from ...drawing.tables import MAX_EDGES, GraphTables, graph_tables, node_table
+from ...drawing.tables import MAX_EDGES, GraphTables, TableOptions, graph_tables, node_table
 from ...graphs import WeightedGraph, bipartite_graph, clique_graph
 from ...graphs.thinning import CLUSTER_LEVEL
 from ...hypergraph import Hypergraph
@@ -24,6 +24,8 @@ from .hif import hif
 from .label_table import write_label_table
 from .text import as_texts
 
+GraphFormat: TypeAlias = Literal["graphml", "gexf", "cytoscape", "edges", "metis"]
+HypergraphFormat: TypeAlias = Literal["hif", "hmetis", "labels"]
 GRAPH_FORMATS = {
     "graphml": (".graphml",),
     "gexf": (".gexf",),
@@ -41,11 +43,19 @@ WITH_NODE_TABLE = ("edges", "metis", "hmetis")
 _VIEWERS = {"graphml": viewers.graphml, "gexf": viewers.gexf, "cytoscape": viewers.cytoscape}
 
 
-def write_graph(graph: WeightedGraph, path: FilePath, format: str | None = None, **options: Any) -> None:
+class HypergraphOptions(TypedDict, total=False):
+    """The options of `Hypergraph.write`."""
+
+    result: ResultLike | None
+    atoms: bool
+    max_edges: float
+
+
+def write_graph(graph: WeightedGraph, path: FilePath, format: str | None, options: TableOptions) -> None:
     """See `WeightedGraph.write`."""
     format = format_of(path, format, GRAPH_FORMATS)
     check_writable(path)
-    tables = graph_tables(graph, **{"positions": format in _VIEWERS, **options})
+    tables = graph_tables(graph, **(TableOptions(positions=format in _VIEWERS) | options))
     if format in _VIEWERS:
         _write_text(path, _VIEWERS[format](tables))
     elif format == "metis":
@@ -111,11 +121,12 @@ def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
         raise ValueError(
             "Samples with soft memberships differ within an atom. Leave " + option("atoms", True) + " out."
         )
-    merged = ensemble.all_atoms
-    by_cluster = merged.incidence.column_lengths if atoms else merged.hyperedge_count
-    count = np.bincount(merged.member_of_hyperedge, by_cluster, merged.n_members)[merged.of_partition].sum()
     if ensemble.memberships is not None:
         count = sum(map(np.count_nonzero, ensemble.memberships))
+    elif atoms:
+        count = ensemble.full_numbering.by_hyperedge(ensemble.all_atoms.incidence.column_lengths).sum()
+    else:
+        count = ensemble.hyperedge_sizes.sum()
     if count > limit:
         raise TooLargeError(
             f"The hypergraph has {count:,.0f} incidences, and the limit for an export is {limit:,.0f}. "

@@ -1,22 +1,26 @@
 """Write an ensemble in the Hypergraph Interchange Format."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ...drawing.annotation import ResultLike, by_sample, homes
 from ...drawing.colours import cluster_colours
-from ...hypergraph import Hypergraph, indicator
-from ...support.arrays import Ints, totals
+from ...hypergraph import Hypergraph, Partition, indicator
+from ...support.arrays import Floats, Ints, totals
 from .text import Field, as_json, json_fields, records
+
+_PINS_PER_BLOCK = 100_000
 
 
 def hif(ensemble: Hypergraph, result: ResultLike | None, atoms: bool) -> Iterator[str]:
     """Samples are nodes and clusters are edges. Soft memberships are the weights of incidences."""
-    incidence, edges = _clusters(ensemble)
+    incidence, edges = _hyperedges(ensemble)
     names = ensemble.sample_names.to_flat_index()
     nodes = pd.DataFrame({"kind": "sample", "name": names, "size": 1, "weight": ensemble.sample_weight})
     if result is not None:
@@ -37,22 +41,36 @@ def hif(ensemble: Hypergraph, result: ResultLike | None, atoms: bool) -> Iterato
     yield from _listed("node", nodes, node_ids)
     yield from _listed("edge", edges, edge_ids)
 
-    cells = incidence.tocoo()
-    table = pd.DataFrame({"edge": edge_ids[cells.col], "node": node_ids[cells.row]}, dtype=object)
-    if ensemble.memberships is not None:
-        table["weight"] = cells.data
     yield '"incidences": [\n'
-    yield from records(table, [Field('{"edge": ', "edge"), *json_fields(table.columns[1:]), "}"], str, ",\n")
+    yield from _incidences(incidence.tocoo(), node_ids, edge_ids, is_soft=ensemble.memberships is not None)
     yield "\n]}\n"
 
 
-def _clusters(ensemble: Hypergraph) -> tuple[sparse.csr_array, pd.DataFrame]:
-    """The incidence of samples and clusters, and a row about each cluster."""
+def _incidences(
+    pins: sparse.coo_array, node_ids: np.ndarray, edge_ids: np.ndarray, is_soft: bool
+) -> Iterator[str]:
+    """Each is joined from a text for its edge and one for its node, so that no id is spelled again."""
+    openings, endings = (
+        ',\n{"edge": ' + edge_ids + ', "node": ',
+        node_ids + (', "weight": ' if is_soft else "}"),
+    )
+    for start in range(0, pins.nnz, _PINS_PER_BLOCK):
+        block = slice(start, start + _PINS_PER_BLOCK)
+        columns = [openings[pins.col[block]], endings[pins.row[block]]]
+        if is_soft:
+            shares = msgspec.json.encode(pins.data[block].tolist())[1:-1].decode()
+            columns.append(np.array(f"{shares}}}".replace(",", "},").split(","), dtype=object))
+        text = "".join(np.column_stack(columns).ravel().tolist())
+        yield text if start else text.removeprefix(",\n")
+
+
+def _hyperedges(ensemble: Hypergraph) -> tuple[sparse.csr_array, pd.DataFrame]:
+    """The incidence of samples and hyperedges, and a row about each hyperedge."""
     if ensemble.memberships is None:
         incidence, labels = ensemble.incidence, [names.tolist() for names in ensemble.cluster_names]
     else:
         incidence = sparse.hstack(list(map(sparse.csr_array, ensemble.memberships)), format="csr")
-        labels = [_column_names(ensemble, member) for member in range(ensemble.n_partitions)]
+        labels = list(map(_column_names, ensemble.memberships, ensemble.partitions))
     member: Ints = np.repeat(np.arange(ensemble.n_partitions), list(map(len, labels)))
     partition = pd.Series(ensemble.partition_names.to_flat_index()[member])
     label = pd.Series([label for names in labels for label in names], dtype=object)
@@ -68,9 +86,8 @@ def _clusters(ensemble: Hypergraph) -> tuple[sparse.csr_array, pd.DataFrame]:
     return incidence, pd.DataFrame(columns)
 
 
-def _column_names(ensemble: Hypergraph, member: int) -> list[Any]:
+def _column_names(matrix: Floats, hard: Partition) -> list[Any]:
     """The name of each column of a soft partition. The ensemble knows those that win some sample."""
-    matrix, hard = ensemble.memberships[member], ensemble.partitions[member]  # type: ignore[index]
     labelled = hard.labels >= 0
     winner = np.full(matrix.shape[1], -1)
     winner[matrix[labelled].argmax(axis=1)] = hard.labels[labelled]
@@ -81,8 +98,17 @@ def _column_names(ensemble: Hypergraph, member: int) -> list[Any]:
 def _ids(names: pd.Series) -> np.ndarray:
     """The names as JSON, where the format allows them as ids, and otherwise the positions."""
     are_usable = pd.api.types.infer_dtype(names) in ("string", "integer") and not names.hasnans
-    ids = names.tolist() if are_usable and names.is_unique else range(len(names))
-    return np.array(list(map(as_json, ids)), dtype=object)
+    return _as_json(names if are_usable and names.is_unique else pd.Series(range(len(names))))
+
+
+def _as_json(column: pd.Series) -> np.ndarray:
+    """Each value as JSON, or None where it is missing."""
+    if pd.api.types.infer_dtype(column) not in ("string", "integer"):
+        return column.astype(object).map(as_json, na_action="ignore").to_numpy(object)
+    codes, distinct = pd.factorize(column)
+    # One call spells them all. A line break within a text is escaped, so it can part them.
+    texts = json.dumps(distinct.tolist(), separators=("\n", ""), default=int)[1:-1].split("\n")
+    return np.array([*texts, None], dtype=object)[codes]
 
 
 def _listed(key: str, table: pd.DataFrame, ids: np.ndarray) -> Iterator[str]:
@@ -94,7 +120,7 @@ def _listed(key: str, table: pd.DataFrame, ids: np.ndarray) -> Iterator[str]:
         Field(f', "attrs": {{"{first}": ', first),
     ]
     spelled = {
-        name: column.astype(object).map(as_json, na_action="ignore")
+        name: _as_json(column)
         for name, column in table.items()
         if column.dtype.kind not in "iu" and name not in ("weight", "confidence")
     }

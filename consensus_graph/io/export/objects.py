@@ -1,6 +1,9 @@
 """Graphs as networkx and igraph objects."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -8,8 +11,12 @@ from ...drawing.tables import GraphTables, without_drawn_size
 from ...support.checks import require_module
 from .text import as_texts
 
+if TYPE_CHECKING:
+    import igraph
+    import networkx
 
-def to_networkx(tables: GraphTables) -> Any:
+
+def to_networkx(tables: GraphTables) -> networkx.Graph:
     """A `networkx.Graph` whose nodes are the names, or the positions if names repeat."""
     nodes, edges = without_drawn_size(tables.nodes), tables.edges
     names = nodes["name"]
@@ -21,12 +28,9 @@ def to_networkx(tables: GraphTables) -> Any:
     return graph
 
 
-def to_igraph(tables: GraphTables) -> Any:
+def to_igraph(tables: GraphTables) -> igraph.Graph:
     """An `igraph.Graph`. Names are text, since igraph takes a number for a position."""
-    nodes, edges = (
-        without_drawn_size(tables.nodes).assign(name=as_texts(tables.nodes["name"])),
-        tables.edges,
-    )
+    nodes, edges = without_drawn_size(tables.nodes).assign(name=as_texts(tables.nodes["name"])), tables.edges
     return require_module("igraph", "to_igraph").Graph(
         len(nodes),
         zip(edges["source"].tolist(), edges["target"].tolist(), strict=True),
@@ -39,7 +43,7 @@ def _values(column: pd.Series) -> list[Any]:
     return (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
 
 
-def _attributes(table: pd.DataFrame) -> Any:
+def _attributes(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Python values only and no None, which networkx's own writers need."""
     names, rows = list(table), zip(*(_values(column) for _, column in table.items()), strict=True)
     return (

@@ -7,13 +7,10 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list
 
 from ...graphs.factored import atom_graph
-from ...methods import ConsensusResult, Solution
-from ...methods.eac import EAC
-from ...studies.selection.monti import ResamplingConsensus
 from ...support.arrays import Floats, Ints, by_group, ratio
-from .results import check_result
+from .arguments import Clustering, as_result
 
-MAX_BLOCKS = 600
+_MAX_BLOCKS = 600
 _MAX_CLUSTERS = 1000
 
 
@@ -39,24 +36,31 @@ class Blocks(NamedTuple):
     of_sample: Ints
 
 
-def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
+def coassociation(result: Clustering) -> Blocks:
     """The co-association between blocks of samples, in the order of the result's tree of levels.
 
     Up to 600 distinct label rows, each is a block. Past that, a block holds similar samples of one
     consensus cluster, and its entries are exact means.
+
+    Parameters
+    ----------
+    result : ConsensusResult or ResamplingConsensus
+        The latter is ``selection[k]`` of `select_k`.
+
+    Returns
+    -------
+    Blocks
     """
     result = as_result(result)
     atoms = result.ensemble.atoms
     labels, hierarchy = result.solution.labels, result.hierarchy
-    finest = atoms.n_atoms if atoms.n_atoms <= MAX_BLOCKS else hierarchy.tree.n_leaves
-    n_blocks = min(finest, max(MAX_BLOCKS, min(result.n_clusters, _MAX_CLUSTERS)))
+    finest = atoms.n_atoms if atoms.n_atoms <= _MAX_BLOCKS else hierarchy.tree.n_leaves
+    n_blocks = min(finest, max(_MAX_BLOCKS, min(result.n_clusters, _MAX_CLUSTERS)))
     groups = hierarchy.cut(n_blocks)
     coarse = atom_graph(atoms, atoms.hyperedge_weight).merge_rows(groups)
     voters = atoms.by_member(coarse.incidence.to_sparse()).toarray()
-    matrix = np.minimum(
-        ratio(coarse.to_sparse().toarray(), voters * atoms.member_weight @ voters.T, np.nan),
-        1,
-    )
+    votes = voters * atoms.member_weight @ voters.T
+    matrix = np.minimum(ratio(coarse.to_sparse().toarray(), votes, np.nan), 1)
     cluster = by_group(groups, labels)
     cluster[groups[cluster[groups] != labels]] = -1
     size = np.bincount(groups, atoms.count).astype(np.int64)
@@ -68,15 +72,6 @@ def coassociation(result: ConsensusResult | ResamplingConsensus) -> Blocks:
     tree[:, :2] = np.append(place, len(place) + np.arange(len(tree)))[tree[:, :2].astype(int)]
     blocks = pd.DataFrame({"cluster": cluster[order], "size": size[order]})
     return Blocks(matrix[np.ix_(order, order)], blocks, tree, atoms.to_samples(place[groups]))
-
-
-def as_result(result: ConsensusResult | ResamplingConsensus) -> ConsensusResult:
-    """A result as it is, or a resampling consensus as one."""
-    if isinstance(result, ResamplingConsensus):
-        ensemble = result.ensemble.unmerged()
-        result = ConsensusResult(ensemble, EAC(), Solution(result.labels[ensemble.atoms.sample]))
-    check_result(result)
-    return result
 
 
 def _larger_first(tree: Floats, cluster: Ints) -> None:

@@ -12,18 +12,36 @@ from ...hypergraph import Hypergraph
 from ...methods import ConsensusResult
 from ...support.arrays import Ints
 from ...support.checks import check_count
-from .results import check_result, evenly
+from ..canvas import evenly
+from .arguments import check_result
 
+# As much as a picture shows by default.
+META_CLUSTERS, NEIGHBOURS = 1500, 6
+SAMPLES, CLUSTERS = 1000, 400
+NODES = 3000
 _MAX_MEMBERS = 50
 _MAX_COMMUNITIES = 30
 _FAINTEST = 0.05
 
 
-def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: int = 1500) -> GraphTables:
-    """The nodes and edges of `cluster_graph`, with each cluster's strongest `neighbours`.
+def meta_graph(
+    result: ConsensusResult, *, neighbours: int = NEIGHBOURS, max_clusters: int = META_CLUSTERS
+) -> GraphTables:
+    """The nodes and edges of `cluster_graph`.
 
-    Past `max_clusters` or 50 partitions, evenly spaced partitions stand for all. If even two have
-    too many clusters, the largest are kept.
+    Parameters
+    ----------
+    result : ConsensusResult
+    neighbours : int
+        How many of its strongest edges each cluster keeps.
+    max_clusters : int
+        Past this or 50 partitions, evenly spaced partitions stand for all. If even two have too many
+        clusters, the largest are kept.
+
+    Returns
+    -------
+    GraphTables
+        With positions.
     """
     check_result(result)
     check_count("max_clusters", max_clusters)
@@ -35,11 +53,25 @@ def meta_graph(result: ConsensusResult, *, neighbours: int = 6, max_clusters: in
     return graph_tables(graph, result=result, neighbours=neighbours, positions=True)
 
 
-def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters: int = 400) -> GraphTables:
-    """The nodes and edges of `bipartite_graph`, for at most `max_samples` samples and 20 partitions.
+def bipartite(
+    result: ConsensusResult, *, max_samples: int = SAMPLES, max_clusters: int = CLUSTERS
+) -> GraphTables:
+    """The nodes and edges of `bipartite_graph`.
 
-    The samples are drawn from every consensus cluster, and the clusters are chosen as in
-    `meta_graph`. A cluster's size and consensus are those of the samples drawn.
+    A cluster's size and consensus are those of the samples drawn.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+    max_samples : int
+        Past this, samples are drawn so that small consensus clusters show.
+    max_clusters : int
+        Past this or 20 partitions, the clusters are chosen as in `meta_graph`.
+
+    Returns
+    -------
+    GraphTables
+        With positions.
     """
     check_result(result)
     check_count("max_samples", max_samples)
@@ -47,18 +79,27 @@ def bipartite(result: ConsensusResult, *, max_samples: int = 1000, max_clusters:
     members = _members(result.ensemble, max_clusters, 20)
     rows = _samples(result, members, max_samples)
     graph = bipartite_graph(_excerpt(result.ensemble, rows, members, max_clusters))
-    labels = np.unique(result.labels[rows], return_inverse=True)
-    network = graph_tables(graph, result=labels[1], positions=True, colours=False)
-    nodes = network.nodes.assign(consensus=labels[0][network.nodes["consensus"]])
+    clusters, labels = np.unique(result.labels[rows], return_inverse=True)
+    shown = graph_tables(graph, result=labels, positions=True, colours=False)
+    nodes = shown.nodes.assign(consensus=clusters[shown.nodes["consensus"]])
     nodes.loc[: len(rows) - 1, "confidence"] = result.confidence[rows]
-    return replace(network, nodes=nodes.assign(color=cluster_colours(nodes["consensus"])))
+    return replace(shown, nodes=nodes.assign(color=cluster_colours(nodes["consensus"])))
 
 
-def communities(result: ConsensusResult, *, max_nodes: int = 3000) -> GraphTables:
+def communities(result: ConsensusResult, *, max_nodes: int = NODES) -> GraphTables:
     """The nodes and edges of the result's network, laid out by the members' agreement.
 
-    Past `max_nodes`, it is the best-connected nodes of the 30 largest communities. Past 100,000
-    edges, each node keeps its 30 strongest.
+    Parameters
+    ----------
+    result : ConsensusResult
+        One of a network. Past 100,000 edges, each node keeps its 30 strongest.
+    max_nodes : int
+        Past this, the best-connected nodes of the 30 largest communities stand for all.
+
+    Returns
+    -------
+    GraphTables
+        With positions.
     """
     check_result(result)
     check_count("max_nodes", max_nodes)

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 from numbers import Real
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,23 +11,41 @@ from ...studies.benchmarking import significance
 from ...studies.benchmarking.result import Benchmark
 from ...support.checks import check_choice
 
+TestName: TypeAlias = Literal["nemenyi", "wilcoxon"]
+
 
 def critical_difference(
     study: Benchmark,
     measure: str | None = None,
     *,
     size: int | None = None,
-    test: str = "nemenyi",
+    test: TestName = "nemenyi",
     alpha: float = 0.05,
 ) -> pd.DataFrame:
-    """Each competitor's `mean_rank`, best first, and the last one that it is `tied_through`.
+    """The competitors' mean ranks, and which of them do not differ significantly.
 
-    No two from a competitor through that one differ significantly. Where Friedman's test finds no
-    difference, all are tied. For Nemenyi's test, a third column repeats the `critical_difference`.
+    Parameters
+    ----------
+    study : Benchmark
+    measure : str, optional
+        As for `Benchmark.ranks`.
+    size : int, optional
+        As for `Benchmark.ranks`.
+    test : {"nemenyi", "wilcoxon"}
+        Nemenyi's test has one critical difference. Wilcoxon's takes each pair by itself.
+    alpha : float
+        The level of significance, for all pairs together.
+
+    Returns
+    -------
+    DataFrame
+        Each competitor's `mean_rank`, best first, and the last one that it is `tied_through`: no two from
+        it through that one differ. Where Friedman's test finds no difference, all are tied. For Nemenyi's
+        test, a third column repeats the `critical_difference`.
     """
     if not isinstance(study, Benchmark):
         raise TypeError(f"Expected the result of benchmark, not {type(study).__name__}.")
-    check_choice("test", test, ("nemenyi", "wilcoxon"))
+    check_choice("test", test, get_args(TestName))
     if not isinstance(alpha, Real) or not 0 < alpha < 1:
         raise ValueError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha!r}.")
     merits = study.merits(measure, size=size)

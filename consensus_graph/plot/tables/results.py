@@ -1,31 +1,34 @@
 """Tables of members and clusters."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 import pandas as pd
 
+from ...chunked import LazyResult
 from ...methods import ConsensusResult
-from ...methods.findings import Findings
 from ...support.arrays import by_group
 from ...support.checks import as_counts
-from ...support.lazy import refuse_lazy_result
+from ..canvas import evenly
+from .arguments import check_result
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 _FLOW_PANELS = 4
 _LEVELS = 5
 
 
-def check_result(result: Any) -> None:
-    """Refuse anything but what `consensus` returns."""
-    refuse_lazy_result(result)
-    if not isinstance(result, ConsensusResult):
-        raise TypeError(f"Expected the result of consensus(labels), not {type(result).__name__}.")
-
-
 def agreement(result: ConsensusResult) -> pd.DataFrame:
-    """Each partition's `n_clusters`, `weight` and `agreement` (NMI) with the consensus, best first."""
+    """Each partition's NMI with the consensus.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+
+    Returns
+    -------
+    DataFrame
+        Each `partition` with its `n_clusters`, `weight` and `agreement`, best first.
+    """
     check_result(result)
     ensemble = result.ensemble
     columns = {
@@ -38,7 +41,17 @@ def agreement(result: ConsensusResult) -> pd.DataFrame:
 
 
 def confidence(result: ConsensusResult) -> pd.DataFrame:
-    """Each consensus cluster's size, and the mean and quantiles of its samples' confidence."""
+    """The spread of the samples' confidence in each consensus cluster.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+
+    Returns
+    -------
+    DataFrame
+        Each cluster's `size`, and the `mean`, `median` and quantiles `q05` to `q95`.
+    """
     check_result(result)
     labelled = result.labels >= 0
     by_cluster = pd.Series(result.confidence[labelled]).groupby(result.labels[labelled])
@@ -46,11 +59,20 @@ def confidence(result: ConsensusResult) -> pd.DataFrame:
     return by_cluster.agg(["size", "mean"]).join(quantiles).rename_axis("cluster")
 
 
-def flow(result: ConsensusResult, partitions: Sequence[Hashable] | None = None) -> pd.DataFrame:
-    """The number of samples (`size`) that go from each `label` of a `partition` to each consensus `cluster`.
+def flow(result: ConsensusResult, partitions: Iterable[Hashable] | int | None = None) -> pd.DataFrame:
+    """How the clusters of a few partitions split and merge into the consensus.
 
-    `partitions` are names or positions; by default four, from the one that agrees best to the one
-    that agrees least. The index is the partition's place among them.
+    Parameters
+    ----------
+    result : ConsensusResult
+    partitions : list of names or positions, optional
+        By default four, from the one that agrees best to the one that agrees least.
+
+    Returns
+    -------
+    DataFrame
+        The number of samples (`size`) that go from each `label` of a `partition` to each consensus
+        `cluster`. The index is the partition's place among those chosen.
     """
     check_result(result)
     if partitions is None:
@@ -74,7 +96,18 @@ def flow(result: ConsensusResult, partitions: Sequence[Hashable] | None = None) 
 
 
 def k_scores(result: ConsensusResult) -> pd.DataFrame:
-    """The `score` of each `k` that was considered, and which was `chosen`."""
+    """The score of each number of clusters that `consensus` considered.
+
+    Parameters
+    ----------
+    result : ConsensusResult
+        One that chose its number of clusters.
+
+    Returns
+    -------
+    DataFrame
+        Each `k`, its `score`, and whether it was `chosen`.
+    """
     check_result(result)
     if (scores := result.k_scores) is None:
         raise ValueError("This result was given its number of clusters. Pass a range, or none, to consensus.")
@@ -83,13 +116,25 @@ def k_scores(result: ConsensusResult) -> pd.DataFrame:
     )
 
 
-def levels(result: ConsensusResult, n_clusters: Iterable[int] | None = None) -> pd.DataFrame:
-    """The `size` and `support` of each `cluster` at each level, and its `parent` in the level above, or -1.
+def levels(
+    result: ConsensusResult | LazyResult, n_clusters: int | Iterable[int] | None = None
+) -> pd.DataFrame:
+    """How the clusters split from level to level.
 
-    `n_clusters` are the levels; by default the first five of `result.levels`. Rows go from the
-    coarsest level to the finest, and within a level follow their parents.
+    Parameters
+    ----------
+    result : ConsensusResult or LazyResult
+    n_clusters : list of int, optional
+        The levels. By default the first five of ``result.levels``.
+
+    Returns
+    -------
+    DataFrame
+        The `size` and `support` of each `cluster` at each `n_clusters`, and its `parent` in the level
+        above, or -1. They go from the coarsest level to the finest, and within a level follow their
+        parents.
     """
-    if not isinstance(result, Findings):
+    if not isinstance(result, LazyResult):
         check_result(result)
     counts = result.levels.index[:_LEVELS] if n_clusters is None else as_counts(n_clusters)
     parts, above, place = [], np.full(len(result.solution.labels), -1), np.zeros(1, int)
@@ -101,8 +146,3 @@ def levels(result: ConsensusResult, n_clusters: Iterable[int] | None = None) -> 
         parts.append(part.assign(n_clusters=count))
         above, place = level.solution.labels, np.argsort(order)
     return pd.concat(parts, ignore_index=True)[["n_clusters", "cluster", "parent", "size", "support"]]
-
-
-def evenly(size: int, count: int) -> np.ndarray:
-    """At most `count` positions below `size`, evenly spaced from first to last."""
-    return np.linspace(0, size - 1, min(size, count)).round().astype(int)
