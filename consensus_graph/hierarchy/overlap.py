@@ -51,7 +51,7 @@ class Overlap:
 
     @cached_property
     def excess(self) -> Floats:
-        """By how much that is above the hyperedge's share of all samples. One that holds all keeps `SLACK`."""
+        """How far that is above the hyperedge's share of all samples. One that holds all keeps `SLACK`."""
         return np.maximum(self.share - (1 - SLACK) * self.atoms.label_share[self.hyperedge], 0)
 
     def beyond_chance(self, noise_per_sample: Floats) -> Overlap:
