@@ -6,7 +6,8 @@ communities", Scientific Reports 9, 2019. Refinement here is greedy, where the p
 The objective is the weight inside communities, less `penalty` times the product of the sizes of each
 pair there. With degrees for sizes, and the resolution over their sum for the penalty, it is modularity.
 
-igraph's version holds the GIL and a process-wide seed, is under the GPL, and takes three times as long.
+With igraph's `community_leiden`, one run on 100,000 nodes takes 3.6 times as long. It also holds the GIL
+and a process-wide seed, and is under the GPL.
 """
 
 from __future__ import annotations
@@ -17,8 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from ..support.arrays import Floats, Ints, frozen
-from ..support.jit import inlined, kernel
-from ..support.prefetch import prefetch
+from ..support.jit import kernel
 
 # Vertices are visited in shuffled runs, so that the edges of a large graph are read from the cache.
 _MOST_RUNS = 4096
@@ -50,7 +50,8 @@ class Links(NamedTuple):
     @property
     def outer(self) -> Floats:
         """Each vertex's summed edges, which after `contract` are those to other groups."""
-        return self.to_sparse() @ np.ones(len(self.size))
+        starts = self.indptr.astype(np.int64)
+        return np.add.reduceat(np.append(self.weight, 0), starts[:-1]) * (starts[:-1] < starts[1:])
 
     def to_sparse(self) -> sparse.csr_array:
         parts = self.weight.copy(), self.neighbours.astype(np.int64), self.indptr.astype(np.int64)
@@ -61,7 +62,8 @@ class Links(NamedTuple):
         n_groups, room = int(groups.max()) + 1, len(self.weight) + 1
         rows = np.zeros(n_groups + 1, np.uint64), np.empty(room, np.uint32)
         into = Links(*rows, np.empty(room), np.zeros(n_groups))
-        _contract(self, groups.astype(np.uint32), into, _tallies(n_groups))
+        scratch = _tallies(n_groups), np.zeros(n_groups + 1, np.int64), _slots(len(groups))
+        _contract(self, groups.astype(np.uint32), into, *scratch)
         indptr, neighbours, weight, size = map(frozen, into)
         return Links(indptr, neighbours[: indptr[-1]], weight[: indptr[-1]], size)
 
@@ -81,22 +83,29 @@ def louvain(links: Links, penalty: float, rng: np.random.Generator) -> Ints:
 
 def moved(links: Links, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
     """The labels after single vertices have moved to their best communities, numbered without gaps."""
-    labels = labels.astype(np.uint32)
-    _move(links, labels, float(penalty), _visiting_order(rng.random(len(labels))), _tallies(len(labels)))
-    return _close_gaps(labels)
+    labels, n_vertices = labels.astype(np.uint32), len(labels)
+    scratch = _tallies(n_vertices), _slots(3, n_vertices + 1), np.ones(n_vertices, bool)
+    _move(links, labels, float(penalty), _visiting_order(n_vertices, rng), *scratch)
+    return _close_gaps(labels, _slots(n_vertices))
+
+
+def _refined(links: Links, labels: Ints, penalty: float, rng: np.random.Generator) -> Ints:
+    """Connected parts of the communities, or those themselves if no two vertices join."""
+    n_vertices = len(labels)
+    parts = np.arange(n_vertices, dtype=np.uint32)
+    scratch = _tallies(n_vertices), _slots(n_vertices + 1), np.ones(n_vertices, bool)
+    _refine(links, labels, parts, float(penalty), _visiting_order(n_vertices, rng), *scratch)
+    return labels if _close_gaps(parts, _slots(n_vertices))[-1] + 1 == n_vertices else parts
 
 
 def _descend(links: Links, labels: Ints, penalty: float, rng: np.random.Generator, *, refines: bool) -> Ints:
     """Move vertices, contract the parts of their communities, and go on with the smaller graph."""
     vertex_of: Ints = np.arange(len(labels))
     while True:
-        parts = labels = moved(links, labels, penalty, rng)
-        if labels.max() + 1 == len(labels):
+        labels = moved(links, labels, penalty, rng)
+        if labels[-1] + 1 == len(labels):
             return labels[vertex_of].astype(np.int64)
-        if refines:
-            order = _visiting_order(rng.random(len(labels)))
-            parts = _close_gaps(_refine(links, labels, float(penalty), order, _tallies(len(labels))))
-            parts = labels if parts.max() + 1 == len(parts) else parts
+        parts = _refined(links, labels, penalty, rng) if refines else labels
         links, vertex_of = links.contract(parts), parts[vertex_of]
         of_part = np.empty(len(links.size), np.uint32)
         of_part[parts] = labels
@@ -108,19 +117,24 @@ def _tallies(n_groups: int) -> Floats:
     return np.zeros((n_groups, 2))
 
 
-@kernel
-def _visiting_order(chance: Floats) -> Ints:
-    n_vertices = len(chance)
-    order = np.empty(n_vertices, np.uint32)
+def _slots(*shape: int) -> Ints:
+    return np.zeros(shape, np.uint32)
+
+
+def _visiting_order(n_vertices: int, rng: np.random.Generator) -> Ints:
     length = n_vertices // _MOST_RUNS + 1
-    starts = np.arange(0, n_vertices, length)
+    return _shuffle_runs(rng.random(n_vertices), np.arange(0, n_vertices, length), length, _slots(n_vertices))
+
+
+@kernel
+def _shuffle_runs(chance: Floats, starts: Ints, length: int, order: Ints) -> Ints:
     for run in range(len(starts)):
         other = int(chance[run * length] * (run + 1))
         starts[run], starts[other] = starts[other], starts[run]
     at = 0
     for start in starts:
         first = at
-        for vertex in range(int(start), min(int(start) + length, n_vertices)):
+        for vertex in range(start, start + length if start + length < len(order) else len(order)):
             place = first + int(chance[vertex] * (at - first + 1))
             order[at] = order[place]
             order[place] = vertex
@@ -128,39 +142,28 @@ def _visiting_order(chance: Floats) -> Ints:
     return order
 
 
-@inlined
-def _look_ahead(
-    indptr: Ints, neighbours: Ints, weight: Floats, queue: Ints, head: int, labels: Ints, tallies: Floats
-) -> None:
-    """Load, in stages, what the next vertices will read. A run on a million takes 40% less time for it."""
-    if head + 12 < len(queue):
-        prefetch(indptr, queue[head + 12])
-        row = indptr[queue[head + 8]]
-        prefetch(neighbours, row)
-        prefetch(weight, row)
-        prefetch(weight, row + np.uint64(8))
-        for at in range(indptr[queue[head + 4]], indptr[queue[head + 4] + 1]):
-            prefetch(labels, neighbours[at])
-        for at in range(indptr[queue[head + 2]], indptr[queue[head + 2] + 1]):
-            prefetch(tallies, 2 * np.int64(labels[neighbours[at]]))
-
-
 @kernel
-def _move(links: Links, labels: Ints, penalty: float, queue: Ints, tallies: Floats) -> None:
+def _move(
+    links: Links,
+    labels: Ints,
+    penalty: float,
+    queue: Ints,
+    tallies: Floats,
+    slots: Ints,
+    is_queued: np.ndarray,
+) -> None:
     """A vertex that moves puts the neighbours that it did not join back in the queue."""
     indptr, neighbours, weight, size = links
     n_vertices = len(size)
-    count, unused, n_unused = np.zeros(n_vertices, np.int32), np.empty(n_vertices, np.uint32), 0
+    count, unused, touched, n_unused = slots[0], slots[1], slots[2], 0
     for vertex in range(n_vertices):
         tallies[labels[vertex], _SIZE] += size[vertex]
         count[labels[vertex]] += 1
     for label in range(n_vertices):
         unused[n_unused] = label
         n_unused += count[label] == 0
-    touched, is_queued = np.empty(n_vertices + 1, np.uint32), np.ones(n_vertices, np.bool_)
     head, n_queued = 0, n_vertices
     while n_queued:
-        _look_ahead(indptr, neighbours, weight, queue, head, labels, tallies)
         vertex = queue[head]
         head, n_queued = head + 1 if head + 1 < n_vertices else 0, n_queued - 1
         is_queued[vertex], own, n_touched = False, labels[vertex], 0
@@ -197,15 +200,21 @@ def _move(links: Links, labels: Ints, penalty: float, queue: Ints, tallies: Floa
 
 
 @kernel
-def _refine(links: Links, labels: Ints, penalty: float, order: Ints, tallies: Floats) -> Ints:
+def _refine(
+    links: Links,
+    labels: Ints,
+    parts: Ints,
+    penalty: float,
+    order: Ints,
+    tallies: Floats,
+    touched: Ints,
+    is_alone: np.ndarray,
+) -> None:
     """Within each community, vertices that are still alone join a neighbour's part. Parts are connected."""
     indptr, neighbours, weight, size = links
-    parts, touched = np.empty(len(size), np.uint32), np.empty(len(size) + 1, np.uint32)
-    is_alone = np.ones(len(size), np.bool_)
     for vertex in range(len(size)):
-        parts[vertex], tallies[vertex, _SIZE] = vertex, size[vertex]
-    for head, vertex in enumerate(order):
-        _look_ahead(indptr, neighbours, weight, order, head, labels, tallies)
+        tallies[vertex, _SIZE] = size[vertex]
+    for vertex in order:
         if not is_alone[vertex]:
             continue
         n_touched = 0
@@ -223,13 +232,15 @@ def _refine(links: Links, labels: Ints, penalty: float, order: Ints, tallies: Fl
         if best != vertex:
             parts[vertex], is_alone[best] = best, False
             tallies[best, _SIZE] += size[vertex]
-    return parts
 
 
 @kernel
-def _close_gaps(labels: Ints) -> Ints:
-    """Number the labels as they first appear, which keeps neighbours close in memory."""
-    number, n_seen = np.zeros(len(labels), np.uint32), 0
+def _close_gaps(labels: Ints, number: Ints) -> Ints:
+    """Number the labels as they first appear, which keeps neighbours close in memory.
+
+    The last label then shows whether all are distinct.
+    """
+    n_seen = 0
     for vertex in range(len(labels)):
         if number[labels[vertex]] == 0:
             n_seen += 1
@@ -239,22 +250,20 @@ def _close_gaps(labels: Ints) -> Ints:
 
 
 @kernel
-def _contract(links: Links, groups: Ints, into: Links, tallies: Floats) -> None:
+def _contract(links: Links, groups: Ints, into: Links, tallies: Floats, ends: Ints, order: Ints) -> None:
     """The second column of `tallies` holds one more than the last group that had an edge to each."""
     indptr, neighbours, weight, size = links
-    ends, order = np.zeros(len(into.size) + 1, np.int64), np.empty(len(groups), np.uint32)
     for group in groups:
         ends[group + 1] += 1
     for group in range(len(into.size)):
         ends[group + 1] += ends[group]
-    for vertex, group in enumerate(groups):
-        order[ends[group]] = vertex
-        ends[group] += 1
+    for vertex in range(len(groups)):
+        order[ends[groups[vertex]]] = vertex
+        ends[groups[vertex]] += 1
     head = filled = 0
     for group in range(len(into.size)):
         start, tallies[group, 1] = filled, group + 1
         while head < ends[group]:
-            _look_ahead(indptr, neighbours, weight, order, head, groups, tallies)
             vertex, head = order[head], head + 1
             into.size[group] += size[vertex]
             for at in range(indptr[vertex], indptr[vertex + 1]):
