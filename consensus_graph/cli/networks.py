@@ -21,19 +21,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..graphs import WeightedGraph
-    from ..io.networks.found import Found
+    from ..io.networks.options import NetworkFile
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "ends": ("The columns of an edge's two nodes.", {"nargs": 2, "metavar": "NAME NAME"}),
     "weight": ("The column or edge attribute of the weights.", {"metavar": "NAME"}),
     "no_weight": ("Give every edge the weight 1.", {"is_flag": True}),
     "header": ("Whether the first row holds names.", {"default": None}),
+    "bipartite": ("Whether each column has nodes of its own, as users and items.", {"default": None}),
     "delimiter": ("The separator, or 'tab' or 'space'.", {"metavar": "CHAR"}),
     "decimal": ("The decimal mark of weights: '.' or ','.", {"metavar": "CHAR"}),
     "encoding": ("Of text that is not Unicode, such as cp1251.", {"metavar": "NAME"}),
     "sheet": ("The sheet of a workbook.", {"metavar": "NAME"}),
 }
-_FLAGS = {"header": "--{0}header/--{0}no-header", "no_weight": "--{0}unweighted"}
+_FLAGS = {
+    "header": "--{0}header/--{0}no-header",
+    "bipartite": "--{0}bipartite/--{0}no-bipartite",
+    "no_weight": "--{0}unweighted",
+}
 
 
 @dataclass(frozen=True)
@@ -137,7 +142,7 @@ def _take_options(arguments: dict[str, Any], prefix: str) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _classes(found: Found, truth: str) -> pd.Series:
+def _classes(found: NetworkFile, truth: str) -> pd.Series:
     from ..io.cells import listed
     from ..io.networks.reading import attribute_classes, read_classes
 

@@ -89,6 +89,17 @@ def test_the_advice_can_be_pasted(text):
     assert sorted(answer(run(f"communities n.txt --members 2 {options}")).index) == ["1", "a", "c"]
 
 
+def test_numbered_users_and_items_are_not_merged():
+    Path("n.csv").write_text("user,item\n1,1\n1,2\n2,2\n")
+    assert "--bipartite if those are two nodes, or --no-bipartite" in run("communities n.csv").stderr
+    assert list(answer(run("communities n.csv --bipartite")).index) == [
+        "user_1",
+        "item_1",
+        "item_2",
+        "user_2",
+    ]
+
+
 def test_the_table_readers_point_here():
     nx.to_pandas_edgelist(CLIQUES).to_csv("n.csv", index=False)
     command = re.search(r"use the command '(\w+)'", run("combine n.csv").stderr)[1]

@@ -13,8 +13,8 @@ from ...screening.names import names_algorithm, names_sample, words
 from ...support.advice import either, option
 from ..cells import Column, Sheet, is_number, listed, shape_of
 from ..ids import first_row_number, is_row_number
-from .found import NetworkOptions
 from .headings import find_ends, names_no_weight, weight_names
+from .options import NetworkOptions
 
 # Fewer rows show no pattern.
 _FEW = 10

@@ -11,12 +11,12 @@ from ...support.arrays import Floats, Ints
 from ..cells import HEAD_ROWS, Column, Sheet, as_label, listed, stacked
 from ..values import NotNumbersError, to_numbers
 from .columns import choose_ends, choose_weight
-from .found import WITHOUT_WEIGHTS, Found, NetworkOptions, refuse_options
-from .headings import is_plain_header
+from .headings import is_plain_header, name_like_things
 from .lines import is_two_sided, refuse
+from .options import WITHOUT_WEIGHTS, NetworkFile, NetworkOptions, refuse_options
 
 
-def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None = None) -> Found:
+def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None = None) -> NetworkFile:
     """Build the network. `nodes` is a table of all its nodes by name, if one was written beside it."""
     if not len(sheet.lines) and nodes is None:
         raise ValueError("It has a header but no edges.")
@@ -24,6 +24,10 @@ def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None
     position = choose_weight(sheet, ends, options)
     pairs, names = _numbered_nodes(sheet, ends)
     _refuse_other_lines(sheet, ends, pairs, names, is_insisted=bool(options.get("ends")))
+    if is_two_sided(sheet.text) if options.get("bipartite") is None else options["bipartite"]:
+        pairs, names = _by_side(sheet, ends, pairs, names)
+    elif options.get("bipartite") is None:
+        _refuse_shared_numbers(sheet, ends, pairs, names)
     if nodes is not None:
         pairs, names = nodes.index.get_indexer(names)[pairs], nodes.index
         if (is_new := (pairs < 0).any(axis=1)).any():
@@ -42,16 +46,12 @@ def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None
         *[f"{n_loops:,} with the same node at both ends"] * bool(n_loops),
     ]
     graph = from_edges(pairs[:, 0], pairs[:, 1], weight, names)
-    return Found(graph, pd.DataFrame(index=names) if nodes is None else nodes, layout)
+    return NetworkFile(graph, pd.DataFrame(index=names) if nodes is None else nodes, layout)
 
 
 def _numbered_nodes(sheet: Sheet, ends: tuple[int, int]) -> tuple[Ints, pd.Index]:
     """Each edge's two nodes, which are numbered as they first appear, and their names."""
-    columns = [sheet.columns[at] for at in ends]
-    if is_two_sided(sheet.text):
-        sides = zip(("left", "right"), columns, strict=True)
-        columns = [Column(pc.binary_join_element_wise(side, each.cells, "_")) for side, each in sides]
-    codes, texts = stacked(columns).encode()
+    codes, texts = stacked(sheet.columns[at] for at in ends).encode()
     # A matrix of floats spells node 1 as 1.0 or 1.000e+00, sometimes in one column only. R has 1e+05.
     if pc.any(pc.match_substring_regex(texts, r"^\d+(\.0+|(\.\d+)?e\+\d+)$")).as_py():
         numbers = list(map(as_label, texts.to_pylist()))
@@ -61,6 +61,33 @@ def _numbered_nodes(sheet: Sheet, ends: tuple[int, int]) -> tuple[Ints, pd.Index
     pairs, order = pd.factorize(codes.reshape(2, -1).T.ravel())
     names = pd.Index(texts.take(order).cast(pa.string()).to_pandas(), name="id")
     return pairs.astype(np.int32).reshape(-1, 2), names
+
+
+def _by_side(sheet: Sheet, ends: tuple[int, int], pairs: Ints, names: pd.Index) -> tuple[Ints, pd.Index]:
+    """The same with a set of nodes for each column, which its heading or its side tells apart."""
+    sides = [sheet.names[at] for at in ends]
+    sides = ["left", "right"] if name_like_things(*sides) else sides
+    codes, nodes = pd.factorize((2 * pairs.astype(np.int64) + [0, 1]).ravel())
+    prefixes = pd.Index([f"{side}_" for side in sides])
+    return codes.reshape(-1, 2), (prefixes[nodes % 2] + names[nodes // 2]).rename("id")
+
+
+def _refuse_shared_numbers(sheet: Sheet, ends: tuple[int, int], pairs: Ints, names: pd.Index) -> None:
+    """Users and items are often numbered apart, so that user 1 is not item 1."""
+    first, second = (sheet.names[at] for at in ends)
+    if name_like_things(first, second):
+        return
+    shared = names[
+        np.bincount(pairs[:, 0], minlength=len(names)) * np.bincount(pairs[:, 1], minlength=len(names)) > 0
+    ]
+    if number := next(filter(str.isdigit, shared), None):
+        raise ValueError(
+            f"The number {number} stands under both {first!r} and {second!r}. Pass "
+            + option("bipartite", True)
+            + " if those are two nodes, or "
+            + option("bipartite", False)
+            + " if they are one."
+        )
 
 
 def _refuse_other_lines(
@@ -77,17 +104,17 @@ def _refuse_other_lines(
     if is_insisted:
         return
     headings = [sheet.names[at] for at in ends]
-    is_stray = np.zeros(len(pairs), bool)
+    is_note = np.zeros(len(pairs), bool)
     if sheet.header and len(headings[0]) > 2 and not headings[0][-1].isdigit():
-        is_stray |= among(pc.is_in(texts, pa.array(headings))).all(axis=1)
+        is_note |= among(pc.is_in(texts, pa.array(headings))).all(axis=1)
     head = zip(*(names[pairs[:HEAD_ROWS, side]] for side in (0, 1)), strict=True)
-    is_stray[:HEAD_ROWS] |= np.array([*map(is_plain_header, head)], bool)
+    is_note[:HEAD_ROWS] |= np.array([*map(is_plain_header, head)], bool)
     is_text = pc.invert(pc.utf8_is_digit(texts))
-    if not is_stray.any() and 0 < 10 * pc.sum(is_text, min_count=0).as_py() < len(names):
-        is_stray |= among(is_text).all(axis=1) & (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1)
-    if is_stray.any():
+    if not is_note.any() and 0 < 10 * pc.sum(is_text, min_count=0).as_py() < len(names):
+        is_note |= among(is_text).all(axis=1) & (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1)
+    if is_note.any():
         way_out = "Delete it, or pass " + option("ends", (*headings,)) + " if it is an edge"
-        refuse(sheet, int(np.argmax(is_stray)), "looks like a header or a note. " + way_out)
+        refuse(sheet, int(np.argmax(is_note)), "looks like a header or a note. " + way_out)
 
 
 def _weights(sheet: Sheet, position: int, decimal: str | None) -> Floats:

@@ -7,7 +7,7 @@ from itertools import combinations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...screening.names import names_edge, words
+from ...screening.names import family, names_edge, words
 from ..cells import Column, is_number, is_word, shape_of
 
 _MAX_HEADINGS = 40
@@ -38,6 +38,12 @@ def find_ends(headings: Sequence[str]) -> tuple[int, int] | None:
     return None
 
 
+def name_like_things(first: str, second: str) -> bool:
+    """Tell headings such as from,to or gene1,gene2 or caller,callee from those such as user,item."""
+    is_mutual = re.fullmatch(r"(\w+)[eo]r( id)?,\1ee( id)?", f"{words(first)},{words(second)}")
+    return bool(is_mutual or find_ends([first, second]) or family(first) == family(second))
+
+
 def weight_names(headings: Sequence[str]) -> list[str]:
     """The headings with the best claim to name the weights."""
     ranks = ([name for name in headings if pattern.fullmatch(words(name))] for pattern in _WEIGHTS)
@@ -49,15 +55,18 @@ def names_no_weight(heading: str) -> bool:
     return _NO_WEIGHT.fullmatch(words(heading)) is not None
 
 
-def is_header(top: Sequence[str], body: Sequence[Column]) -> bool | None:
-    """Tell whether `top` names the columns under it. None means that it could be a header or an edge."""
+def is_header(top: Sequence[str], body: Sequence[Column], *, is_table: bool) -> bool | None:
+    """Tell whether `top` names the columns under it. None means that it could be a header or an edge.
+
+    The file `is_table` if it is laid out as pandas would write it.
+    """
     named, pairs = find_ends(top), list(zip(top, body, strict=True))
     if not len(body[0]):
         return named is not None
     if not top[0] and len(top) > 2 and (all(map(is_word, top[1:])) or _counts_up(top[1:])):
         return True
     if _counts_up(top):
-        return _numbers_columns(top, body)
+        return _numbers_columns(top, body, is_table)
     if top[0].isdecimal() and top[1] == str(len(body[0])) and len(body[0]) > 2:
         # Some programs start with the numbers of nodes and edges.
         return None if int(top[0]) >= len({*body[0].coded[1], *body[1].coded[1]}) else False
@@ -93,11 +102,11 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return list(cells) == list(map(str, range(len(cells))))
 
 
-def _numbers_columns(top: Sequence[str], body: Sequence[Column]) -> bool | None:
+def _numbers_columns(top: Sequence[str], body: Sequence[Column], is_table: bool) -> bool | None:
     """pandas heads unnamed columns with 0,1, which is also the first edge of countless networks."""
     if not any(is_number(name) for column in body[:2] for name in column.glance):
         return True
     edges = list(zip(body[0].head.texts(), body[1].head.texts(), strict=True))
     is_only_repeat = ("0", "1") in edges and len(set(edges)) == len(edges) > 3
     lacks_point = len(top) > 2 and len(edges) > 3 and all(text.endswith(".0") for text in body[2].glance)
-    return None if is_only_repeat or lacks_point else False
+    return None if is_table or is_only_repeat or lacks_point else False

@@ -12,8 +12,8 @@ from ...support.advice import option
 from ..cells import HEAD_ROWS, Column, Sheet, is_number, is_word
 from ..delimited import read_rows
 from ..rows import RawRows
-from .found import NetworkOptions
 from .headings import find_ends, is_header
+from .options import NetworkOptions
 
 _MARKS = ("#", "%")
 # A mark with a word right behind it may start a name, as in #python. Those lines are judged once split.
@@ -87,7 +87,10 @@ def under_header(sheet: Sheet, odd: dict[int, int], options: NetworkOptions) -> 
     asked = [name for name in (*(options.get("ends") or ()), options.get("weight")) if name]
     header = stated
     if stated is None:
-        header = any(is_word(name) and name in top for name in asked) or is_header(top, body.columns)
+        # Programs for networks write comments first, or part their columns by spaces.
+        is_table = not sheet.text or (sheet.lines[start] == 1 and not re.match(rb" *\w+ ", sheet.text))
+        is_asked = any(is_word(name) and name in top for name in asked)
+        header = is_asked or is_header(top, body.columns, is_table=is_table)
     if stated and start and not all(is_word(cell) for cell in top if cell):
         top, body, start = sheet.names, _taken(sheet, np.arange(1, len(sheet.lines))), 0
     if header is None:

@@ -14,10 +14,10 @@ import pandas as pd
 
 from ...graphs.networks import from_edges
 from ..cells import as_text, listed
-from .found import WITHOUT_WEIGHTS, Found, NetworkOptions
+from .options import WITHOUT_WEIGHTS, NetworkFile, NetworkOptions
 
 
-def read_graphml(data: bytes, options: NetworkOptions) -> Found:
+def read_graphml(data: bytes, options: NetworkOptions) -> NetworkFile:
     """Read with networkx, since igraph refuses a file in which some weights are integers and some not."""
     import networkx as nx
 
@@ -38,7 +38,7 @@ def read_graphml(data: bytes, options: NetworkOptions) -> Found:
     )
 
 
-def read_gml(text: bytes, options: NetworkOptions) -> Found:
+def read_gml(text: bytes, options: NetworkOptions) -> NetworkFile:
     """Read with igraph, since networkx refuses parallel edges and takes a weight of 1e-05 for 1."""
     import igraph
 
@@ -63,7 +63,7 @@ def _unescaped(value: Any) -> Any:
 
 def _found(
     nodes: pd.DataFrame, edges: pd.DataFrame, ends: Any, options: NetworkOptions, usual: list[str]
-) -> Found:
+) -> NetworkFile:
     nodes = nodes.map(as_text)
     keys = (key for wanted in ("label", "name", "id") for key in nodes if key.lower() == wanted)
     if (key := next((key for key in keys if nodes[key].is_unique and all(nodes[key])), None)) is None:
@@ -87,4 +87,4 @@ def _found(
                 f"{as_text(given[at])!r}, which is negative or no finite number. " + WITHOUT_WEIGHTS + "."
             )
     layout = [f"names from {key!r}", f"weights from {chosen!r}" if chosen else "unweighted"]
-    return Found(from_edges(source, target, weight, names), nodes.set_axis(names), layout)
+    return NetworkFile(from_edges(source, target, weight, names), nodes.set_axis(names), layout)

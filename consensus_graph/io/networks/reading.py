@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Literal
 
 import pandas as pd
 
@@ -16,9 +16,9 @@ from ..export.files import node_table_path
 from ..formats import Source, naming_source, opened, parquet_sheet, source_name, workbook_rows
 from ..values import to_classes
 from .edge_list import read_edges
-from .found import Found, NetworkOptions, check_options, refuse_options
 from .lines import as_sheet, refuse, split_text, under_header
 from .markup import read_gml, read_graphml
+from .options import NetworkFile, NetworkOptions, check_options, refuse_options
 
 _START = rb"(?:\s*+[#%][^\r\n]*+)*+\s*+"
 _GML = re.compile(_START + rb'(?:\w+\s+(?:"[^"]*"|[\d.]+)\s+){,9}graph\s*\[')
@@ -34,7 +34,18 @@ _OTHER_FORMATS = {
 _NODE_TABLE = b"id,name,kind,size"
 
 
-def read_network(source: Source, **options: Unpack[NetworkOptions]) -> WeightedGraph:
+def read_network(
+    source: Source,
+    *,
+    ends: tuple[str, str] | None = None,
+    weight: str | Literal[False] | None = None,
+    header: bool | None = None,
+    bipartite: bool | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> WeightedGraph:
     """Read a network from an edge list, GraphML or GML.
 
     Directions are dropped, and parallel and opposite edges add up.
@@ -46,11 +57,15 @@ def read_network(source: Source, **options: Unpack[NetworkOptions]) -> WeightedG
     ends : (str, str), optional
         The columns of an edge's two nodes. Columns without a heading are named by position, from ``"1"``.
     weight : str or False, optional
-        The column or edge attribute of the weights, or False for none. Found by default.
+        The column or edge attribute of the weights, or False for none. By default, the headings tell.
     header : bool, optional
-        Whether the first row holds names. Found by default.
+        Whether the first row holds names. By default, the rows under it tell.
+    bipartite : bool, optional
+        Whether each of the two columns has nodes of its own. If so, names get their column's heading for a
+        prefix, as in ``user_1``, or else ``left_`` and ``right_``. It must be given if the same numbers stand
+        under two unlike headings, such as ``user`` and ``item``.
     delimiter, decimal, encoding, sheet : str, optional
-        For a file that leaves one of these in doubt.
+        As in `read_labels`, for a file that leaves one of these in doubt.
 
     Returns
     -------
@@ -69,10 +84,20 @@ def read_network(source: Source, **options: Unpack[NetworkOptions]) -> WeightedG
     >>> network.names.tolist(), network.degrees.tolist()
     (['7', '007', 'NA'], [3.0, 3.5, 0.5])
     """
+    options = NetworkOptions(
+        ends=ends,
+        weight=weight,
+        header=header,
+        bipartite=bipartite,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+    )
     return find_network(source, options).graph
 
 
-def find_network(source: Source, options: NetworkOptions) -> Found:
+def find_network(source: Source, options: NetworkOptions) -> NetworkFile:
     """Read a network with all that its file says."""
     if not (isinstance(source, str | os.PathLike) or hasattr(source, "read")):
         raise TypeError(f"Expected a path or an open file, not {source!r:.60}.")
@@ -81,7 +106,7 @@ def find_network(source: Source, options: NetworkOptions) -> Found:
         data, is_decoded = _bytes(source)
         if is_decoded:
             refuse_options(options, ["encoding"], "text that is already decoded")
-        for_tables = ["ends", "header", "delimiter", "decimal", "sheet"]
+        for_tables = ["ends", "header", "bipartite", "delimiter", "decimal", "sheet"]
         start = data[: 2**16].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
         if re.match(rb"(?s)\s*(?=<).*<graphml\b", start):
             refuse_options(options, [*for_tables, "encoding"], "GraphML")
@@ -90,7 +115,10 @@ def find_network(source: Source, options: NetworkOptions) -> Found:
             refuse_options(options, for_tables, "GML")
             return read_gml(as_utf8(data, options.get("encoding"), name), options)
         _refuse_other_formats(start)
-        nodes = _node_table(source) if start.startswith((b"source,target,", b"source\ttarget\t")) else None
+        is_export = start.startswith((b"source,target,", b"source\ttarget\t")) and not options.get(
+            "bipartite"
+        )
+        nodes = _node_table(source) if is_export else None
         return read_edges(_edge_table(data, name, options, comments=nodes is None), options, nodes)
 
 
@@ -115,7 +143,7 @@ def read_classes(source: Source, names: pd.Index) -> pd.Series:
         return pd.Series(classes, nodes[is_known], name=name).reindex(names)
 
 
-def attribute_classes(found: Found, name: str) -> pd.Series:
+def attribute_classes(found: NetworkFile, name: str) -> pd.Series:
     """The class of each node, or NaN, from one of its attributes."""
     return pd.Series(to_classes(Column.of(found.attributes[name]), None), found.attributes.index, name=name)
 
@@ -147,7 +175,7 @@ def _edge_table(data: bytes, name: str, options: NetworkOptions, comments: bool)
         return parquet_sheet(data)
     sheet, odd, implied = _table(data, name, options, comments)
     if 2 <= len(sheet.names) <= len(implied):
-        sheet = under_header(sheet, odd, {"header": False, **options})
+        sheet = under_header(sheet, odd, {**options, "header": bool(options.get("header"))})
         return replace(sheet, names=implied[: len(sheet.names)], header=True)
     return under_header(sheet, odd, options)
 

@@ -17,6 +17,7 @@ class NetworkOptions(TypedDict, total=False):
     ends: tuple[str, str] | None
     weight: str | Literal[False] | None
     header: bool | None
+    bipartite: bool | None
     delimiter: str | None
     decimal: Literal[".", ","] | None
     encoding: str | None
@@ -24,7 +25,7 @@ class NetworkOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class NetworkFile:
     """A network, its nodes' attributes by name, and how its file was understood, in words."""
 
     graph: WeightedGraph
@@ -33,12 +34,11 @@ class Found:
 
 
 def check_options(options: NetworkOptions) -> None:
-    """Refuse options that are unknown or malformed."""
-    known, ends, weight = list(NetworkOptions.__annotations__), options.get("ends"), options.get("weight")
-    if unknown := [name for name in options if name not in known]:
-        raise TypeError(f"There is no reading option {unknown[0]!r}. The options are {', '.join(known)}.")
-    if not isinstance(options.get("header"), bool | None):
-        raise TypeError(f"header must be True, False or None, not {options['header']!r}.")
+    """Refuse options that are malformed."""
+    ends, weight = options.get("ends"), options.get("weight")
+    for name in ("header", "bipartite"):
+        if not isinstance(value := options.get(name), bool | None):
+            raise TypeError(f"{name} must be True, False or None, not {value!r}.")
     if not isinstance(weight, str | None) and weight is not False:
         raise TypeError(f"weight must be a name, given as a string, or False, not {weight!r}.")
     if options.get("decimal") not in (None, ".", ","):
