@@ -23,8 +23,8 @@ from .members import FittedBase, MemberError, Recipe, failure, make_member
 from .neighbours import N_NEIGHBORS, Neighbours
 from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
+from .regions import default_base
 from .sampling import FeatureMap, Sampling, fit_projection
-from .scale import find_resolutions
 
 
 @dataclass(frozen=True)
@@ -185,10 +185,10 @@ class Plan:
             )
         bases = [as_network_base(base) for base in (["leiden"] if self._is_auto else self._given_bases)]
         choices = self._choices(bases, graph.n_vertices)
-        if self._is_auto and not choices[0].keys() & {"n_clusters", "resolution", "objective"}:
+        if self._is_auto and choices[0].keys() <= {"n_iterations"}:
             counts = self._count_members(graph), max(self.wanted, default=0)
-            n_jobs = worthwhile_threads(graph, n_jobs)
-            choices[0]["resolution"] = find_resolutions(without_loops(graph), *counts, rng, n_jobs)
+            base = default_base(without_loops(graph), *counts, rng, worthwhile_threads(graph, n_jobs))
+            return [base], [choices[0] | {"resolution": base.resolutions}]
         return bases, choices
 
     def _choices(self, bases: list[Base], n_rows: int) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from consensus_graph.generation.bethe import eigenpairs
 from consensus_graph.generation.blocks import Blocks
 from consensus_graph.generation.chance import rewired
 from consensus_graph.graphs.leiden import Links, leiden, louvain, moved
@@ -69,6 +70,16 @@ def test_communities_are_connected_and_as_modular_as_igraphs():
 def test_the_two_core_is_that_of_networkx(seed):
     graph = nx.gnm_random_graph(200, 190, seed)
     assert set(np.flatnonzero(two_core(nx.to_scipy_sparse_array(graph)))) == set(nx.k_core(graph, 2))
+
+
+@pytest.mark.parametrize("n_groups", [1, 2, 5])
+def test_eigenvalues_above_one_are_the_bethe_hessians_negative_ones(n_groups):
+    network, _ = planted([60] * n_groups, 6, 1)
+    degree = network.sum(axis=1)
+    radius = np.sqrt(degree @ degree / degree.sum() - 1)
+    hessian = np.diag(degree + radius**2 - 1) - radius * network.toarray()
+    values, _ = eigenpairs(network, 8, np.random.default_rng(0))
+    assert (values > 1).sum() == (np.linalg.eigvalsh(hessian) < 0).sum() == n_groups
 
 
 def test_rewiring_keeps_degrees_and_weights_but_few_edges():
