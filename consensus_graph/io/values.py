@@ -38,9 +38,9 @@ def missing_markers(missing: Hashable | Iterable[Hashable] | None) -> Markers:
 def to_labels(column: Column, markers: Markers) -> pd.Categorical:
     """Read a column as labels: whole numbers as integers, and all else as typed."""
     codes, texts = column.coded
-    has_words = any(is_word(text) and text not in _SPREADSHEET_ERRORS for text in texts)
-    absent = (MISSING if has_words else MISSING_AMONG_NUMBERS) | _SPREADSHEET_ERRORS | (markers or set())
     labels = [as_label(text) for text in texts]
+    has_words = any(isinstance(label, str) and is_word(label) for label in {*labels} - _SPREADSHEET_ERRORS)
+    absent = (MISSING if has_words else MISSING_AMONG_NUMBERS) | _SPREADSHEET_ERRORS | (markers or set())
     if markers is not None:
         # With a true minus sign they stay labels wherever the table goes, and `missing` need not follow.
         kept = {-1, *doubtful_codes(pd.Index([*set(labels) - absent]))} - markers
