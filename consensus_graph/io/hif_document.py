@@ -1,48 +1,74 @@
 """The records of a file in the Hypergraph Interchange Format, checked as they are parsed."""
 
 import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from ..support.files import FilePath
 from ..support.memory import require_memory
 
 Record = dict[str, Any]
+Pins = TypeVar("Pins")
 # Products of two weights must stay finite.
 _TOO_HEAVY = 2.0**500
-Weight = Annotated[float, msgspec.Meta(ge=0, lt=_TOO_HEAVY)]
+_BLOCK_BYTES = 2**17
+_BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
 # The memory that parsing takes for each byte of the file.
 _BYTES_AS_STRUCTS, _BYTES_AS_DICTS = 8, 16
 
 
-class Pin(msgspec.Struct, gc=False):
-    """An incidence: one node in one edge."""
+class Items(NamedTuple):
+    """The nodes or the edges in order of first appearance, and which of them each incidence names."""
 
+    ids: list[int | str]
+    attrs: list[Record]
+    weight: Floats
+    of_incidence: Ints
+
+
+class Document(NamedTuple):
+    """`shares` are the weights of the incidences."""
+
+    nodes: Items
+    edges: Items
+    shares: Floats
+    metadata: Record
+    is_directed: bool
+
+
+class _Pin(msgspec.Struct, gc=False):
     edge: int | str
     node: int | str
-    weight: Weight = 1.0
+    weight: Annotated[float, msgspec.Meta(ge=0, lt=_TOO_HEAVY)] = 1.0
 
 
-class Node(msgspec.Struct, gc=False, rename={"id": "node"}):
+class _Node(msgspec.Struct, gc=False, rename={"id": "node"}):
     id: int | str
     attrs: Record = {}
     weight: Any = msgspec.UNSET
 
 
-class Edge(Node, rename={"id": "edge"}):
+class _Edge(_Node, rename={"id": "edge"}):
     id: int | str
 
 
-class Document(msgspec.Struct, rename="kebab"):
-    incidences: Annotated[list[Pin], msgspec.Meta(min_length=1)]
-    nodes: list[Node] = []
-    edges: list[Edge] = []
+class _File(msgspec.Struct, Generic[Pins], rename="kebab"):
+    incidences: Pins
+    nodes: list[_Node] = []
+    edges: list[_Edge] = []
     metadata: Record = {}
     network_type: Any = None
+
+
+_PinList = Annotated[list[_Pin], msgspec.Meta(min_length=1)]
 
 
 def read_document(path: FilePath) -> Document:
@@ -51,7 +77,8 @@ def read_document(path: FilePath) -> Document:
     require_memory(_BYTES_AS_STRUCTS * size, f"Reading {path}", way_out)
     content = Path(path).read_bytes()
     try:
-        return msgspec.json.decode(content, type=Document)
+        file = msgspec.json.decode(content, type=_File[msgspec.Raw])
+        return _document(file, _in_blocks(memoryview(file.incidences)))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         require_memory(_BYTES_AS_DICTS * size, f"Reading {path}", way_out)
     # Python's parser is slower, but takes UTF-16 and the NaN that XGI writes, and keeps any faulty value.
@@ -60,7 +87,53 @@ def read_document(path: FilePath) -> Document:
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is no HIF file, because it is not valid JSON: {error}.") from None
     _refuse_faults(parsed)
-    return msgspec.convert(parsed, Document)
+    whole = msgspec.convert(parsed, _File[_PinList])
+    return _document(whole, [whole.incidences])
+
+
+def _in_blocks(text: memoryview) -> Iterator[list[_Pin]]:
+    """A JSON list, a few thousand records at a time, so that their memory is reused.
+
+    A cut anywhere but between two records leaves a string or a bracket open, and so is a `DecodeError`.
+    """
+    decode, start, opening = msgspec.json.Decoder(_PinList).decode, 0, b""
+    while gap := _BETWEEN_RECORDS.search(text, start + _BLOCK_BYTES):
+        yield decode(b"".join([opening, text[start : gap.start(1)], b"]"]))
+        start, opening = gap.end(1), b"["
+    yield decode(opening + text[start:])
+
+
+def _document(file: _File[Any], blocks: Iterable[list[_Pin]]) -> Document:
+    nodes, edges = _numbering(file.nodes), _numbering(file.edges)
+    columns = [
+        (
+            np.fromiter([nodes[pin.node] for pin in pins], np.int64),
+            np.fromiter([edges[pin.edge] for pin in pins], np.int64),
+            np.fromiter([pin.weight for pin in pins], float),
+        )
+        for pins in blocks
+    ]
+    node, edge, shares = map(np.concatenate, zip(*columns, strict=True))
+    items = _items(file.nodes, nodes, node, "One node"), _items(file.edges, edges, edge, "One edge")
+    return Document(*items, shares, file.metadata, file.network_type == "directed")
+
+
+def _numbering(listed: Sequence[_Node]) -> dict[int | str, int]:
+    """Numbers for the listed ids. Any other gets the next when it is looked up."""
+    ids = dict.fromkeys(item.id for item in listed)
+    return defaultdict(count(len(ids)).__next__, zip(ids, count()))
+
+
+def _items(listed: Sequence[_Node], numbers: dict[int | str, int], of_incidence: Ints, owner: str) -> Items:
+    """An id that is listed twice has the attributes of both."""
+    attrs: list[Record] = [{}] * len(numbers)
+    for item in listed:
+        if item.weight is not msgspec.UNSET:
+            item.attrs["weight"] = item.weight
+        earlier = attrs[number := numbers[item.id]]
+        attrs[number] = earlier | item.attrs if earlier else item.attrs
+    weight = checked_weights([each.get("weight", 1) for each in attrs], owner)
+    return Items(list(numbers), attrs, weight, of_incidence)
 
 
 def _refuse_faults(parsed: Any) -> None:

@@ -1,14 +1,10 @@
 """Load an ensemble from the Hypergraph Interchange Format."""
 
 import json
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
-from itertools import count
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -19,19 +15,7 @@ from ..support.advice import either
 from ..support.arrays import Floats, Ints
 from ..support.files import FilePath
 from ..support.memory import require_dense
-from .hif_document import Document, Node, Pin, Record, checked_weights, read_document, record_in, records_in
-
-
-class _Items(NamedTuple):
-    """The nodes or the edges, and which of them each incidence names."""
-
-    ids: list[Any]
-    attrs: list[Record]
-    weight: Floats
-    of_incidence: Ints
-
-    def names(self, attribute: str) -> pd.Index:
-        return _names([attrs.get(attribute, id) for attrs, id in zip(self.attrs, self.ids, strict=True)])
+from .hif_document import Document, Items, Record, checked_weights, read_document, record_in, records_in
 
 
 def read_hif(path: FilePath, *, partition: str = "partition") -> Hypergraph:
@@ -58,15 +42,13 @@ def read_hif(path: FilePath, *, partition: str = "partition") -> Hypergraph:
 
 
 def _ensemble(document: Document, attribute: str) -> Hypergraph:
-    if document.network_type == "directed":
+    if document.is_directed:
         raise ValueError("The hypergraph is directed, but clusters have no direction. Save it as undirected.")
-    incidences = document.incidences
-    nodes, edges = _items("node", document.nodes, incidences), _items("edge", document.edges, incidences)
-    shares = np.fromiter(map(attrgetter("weight"), incidences), float, len(incidences))
+    nodes, edges, shares = document.nodes, document.edges, document.shares
     pins = _pins(edges, nodes, shares)
 
     member, partitions = _partitions(document, edges, attribute, pins)
-    names = _names([each.get("name", position) for position, each in enumerate(partitions)])
+    names = as_names(_hashable(each.get("name", position)) for position, each in enumerate(partitions))
     weight = checked_weights([each.get("weight", 1) for each in partitions], "A partition")
     if len(odd := np.flatnonzero(edges.weight != weight[member])):
         raise ValueError(
@@ -74,7 +56,7 @@ def _ensemble(document: Document, attribute: str) -> Hypergraph:
             "Give all clusters of a partition the same weight."
         )
     require_dense(len(nodes.ids), len(names), "The label table", "Group the edges into fewer partitions.")
-    labels, samples = edges.names("label"), nodes.names("name")
+    labels, samples = _names(edges, "label"), _names(nodes, "name")
     clusters = np.split(
         np.argsort(member, kind="stable"), np.cumsum(np.bincount(member, minlength=len(names)))
     )
@@ -92,22 +74,7 @@ def _ensemble(document: Document, attribute: str) -> Hypergraph:
     return replace(ensemble, sample_names=samples, partition_names=names, provenance=provenance)
 
 
-def _items(key: str, listed: Sequence[Node], incidences: list[Pin]) -> _Items:
-    """Ids are numbered as they first appear. An id that is listed twice has the attributes of both."""
-    numbers: dict[int | str, int] = defaultdict(count().__next__)
-    of_listed = [numbers[item.id] for item in listed]
-    ids = map(attrgetter(key), incidences)
-    of_incidence = np.fromiter(map(numbers.__getitem__, ids), np.int64, len(incidences))
-    attrs: list[Record] = [{}] * len(numbers)
-    for number, item in zip(of_listed, listed, strict=True):
-        if item.weight is not msgspec.UNSET:
-            item.attrs["weight"] = item.weight
-        attrs[number] = attrs[number] | item.attrs if attrs[number] else item.attrs
-    weight = checked_weights([each.get("weight", 1) for each in attrs], f"One {key}")
-    return _Items(list(numbers), attrs, weight, of_incidence)
-
-
-def _pins(edges: _Items, nodes: _Items, shares: Floats) -> sparse.csr_array:
+def _pins(edges: Items, nodes: Items, shares: Floats) -> sparse.csr_array:
     """The share of each node (column) in each edge (row). Of a repeated incidence, the first counts."""
     shape, ends = (len(edges.ids), len(nodes.ids)), (edges.of_incidence, nodes.of_incidence)
     pins = sparse.csr_array((shares, ends), shape)
@@ -117,7 +84,7 @@ def _pins(edges: _Items, nodes: _Items, shares: Floats) -> sparse.csr_array:
 
 
 def _partitions(
-    document: Document, edges: _Items, attribute: str, pins: sparse.csr_array
+    document: Document, edges: Items, attribute: str, pins: sparse.csr_array
 ) -> tuple[Ints, list[Record]]:
     """The partition of each edge, and each partition's name and weight."""
     declared = records_in(document.metadata, "partitions")
@@ -174,14 +141,15 @@ def _hard_labels(
     return pd.Categorical.from_codes(codes, labels)
 
 
-def _distinct(labels: pd.Index, edges: _Items, own: Ints) -> pd.Index:
+def _distinct(labels: pd.Index, edges: Items, own: Ints) -> pd.Index:
     """A partition's labels, or its edges' ids if the labels do not tell them apart."""
     labels = as_names(labels.tolist())
     return labels if labels.is_unique and not labels.hasnans else as_names(edges.ids[edge] for edge in own)
 
 
-def _names(values: list[Any]) -> pd.Index:
-    return as_names(map(_hashable, values))
+def _names(items: Items, attribute: str) -> pd.Index:
+    pairs = zip(items.attrs, items.ids, strict=True)
+    return as_names([_hashable(attrs.get(attribute, id)) for attrs, id in pairs])
 
 
 def _hashable(value: Any) -> Hashable:

@@ -267,3 +267,13 @@ def test_a_file_that_is_cut_short_or_runs_on_is_not_read_in_part(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match="not valid JSON"):
             cg.read_hif(path)
+
+
+@pytest.mark.parametrize("name", ["plain", '}, {"edge": 1, "node": 2}, {'])
+@pytest.mark.parametrize("attrs", [{}, {"list": [{"edge": 1, "node": 2}] * 2}])
+def test_hif_is_read_alike_wherever_its_blocks_end(name, attrs, read, monkeypatch):
+    document = {"incidences": [pin | {"attrs": attrs} for pin in incidences(p=["a", name], q="bc", r="ab")]}
+    whole = read(document)
+    for size in range(1, 300, 20):
+        monkeypatch.setattr("consensus_graph.io.hif_document._BLOCK_BYTES", size)
+        assert_same(read(document), whole)
