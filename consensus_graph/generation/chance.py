@@ -120,6 +120,7 @@ def _swapped(keys: Ints, size: int, rng: np.random.Generator) -> Ints:
         is_free = ~pd.Index(np.append(offered, keys)).duplicated(keep=False)[: 2 * half] & (first != second)
         swapped = np.flatnonzero(is_free & np.roll(is_free, half))
         keys[swapped] = offered[swapped]
-        if (n_swapped := n_swapped + len(swapped)) >= _SWAPS_PER_EDGE * len(keys):
+        n_swapped += len(swapped)
+        if n_swapped >= _SWAPS_PER_EDGE * len(keys) or (not n_swapped and half > _MOST_ROUNDS):
             break
     return keys
