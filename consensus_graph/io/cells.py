@@ -150,11 +150,19 @@ def typed_column(values: Any) -> Column:
     """From a format that stores types: numbers as they are, and all else as it would stand in text."""
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
         return Column(pa.chunked_array([np.asarray(values, float if values.dtype.kind == "f" else None)]))
+    if pd.api.types.infer_dtype(values) == "string":
+        return Column(arrow_texts(values).cast(pa.string()).fill_null(""))
     try:
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
     except TypeError:  # Lists and records have no hash, but are no reason to refuse the other columns.
         return Column.of(map(str, values))
     return Column.of(map(as_text, distinct.tolist())).take(codes)
+
+
+def arrow_texts(strings: Any) -> pa.ChunkedArray:
+    """An array, series or index of strings, without a step of Python for each."""
+    texts = pa.array(getattr(strings, "values", strings), from_pandas=True)
+    return pa.chunked_array(getattr(texts, "chunks", [texts]), texts.type).cast(pa.large_string())
 
 
 def arrow_stream(data: bytes) -> pa.BufferReader:

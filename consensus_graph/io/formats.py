@@ -152,7 +152,9 @@ def parquet_sheet(data: bytes) -> Sheet:
     from pyarrow import parquet
 
     with reading_parquet():
-        frame = parquet.ParquetFile(arrow_stream(data)).read().to_pandas(integer_object_nulls=True)
+        table = parquet.ParquetFile(arrow_stream(data)).read()
+        staying_in_arrow = {each: pd.ArrowDtype(each) for each in (pa.string(), pa.large_string())}
+        frame = table.to_pandas(integer_object_nulls=True, types_mapper=staying_in_arrow.get)
     if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
         frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
     if frame.empty:

@@ -103,7 +103,8 @@ def checked_ids(sheet: Sheet, position: int, *, is_guess: bool) -> pd.Index:
             f"The id in {sheet.place(column.is_empty)} is empty. Fill it in, or delete that {sheet.unit} "
             "if it is no sample." + insist
         )
-    codes, ids = column.encoded[0], pd.Index(column.encoded[1].to_pandas(), name="id", copy=False)
+    codes, distinct = column.encoded
+    ids = pd.Index(distinct.to_pandas(deduplicate_objects=False), name="id", copy=False)
     if len(ids) < len(codes):
         again = codes != np.arange(len(codes))
         long = " If each row holds one label, name its sample, partition and label columns with "

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from ..support.files import FilePath, atomic_write
+from .cells import arrow_texts
 from .formulas import all_escaped
 
 # Semicolons too, since spreadsheets in much of Europe split on them.
@@ -72,10 +73,9 @@ def _write_rows(columns: list[pa.Array], stream: IO[bytes], delimiter: str) -> N
 def _as_arrow(column: pd.Series | pd.Index) -> pa.Array:
     """Numbers as they are, and all else as the text that `str` gives."""
     if column.dtype.kind in "iuf":
-        return pa.array(column, from_pandas=True)
+        return pa.array(column.values, from_pandas=True)
     if pd.api.types.infer_dtype(column) == "string":
-        texts = pa.table([pa.array(column, from_pandas=True)], [""])[0]  # pandas may hold it in chunks
-        return all_escaped(texts.cast(pa.large_string()).combine_chunks())
+        return all_escaped(arrow_texts(column).combine_chunks())
     codes, distinct = pd.factorize(column)
     texts = all_escaped(pa.array(map(str, distinct.tolist()), pa.large_string()))
     return pa.DictionaryArray.from_arrays(codes, texts, mask=codes < 0)
