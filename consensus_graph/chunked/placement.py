@@ -14,7 +14,7 @@ from ..hypergraph import Incidence, indicator
 from ..methods.confidence import Ballots
 from ..support.arrays import Floats, Ints, frozen, spread
 from .lookup import Lookup
-from .subset import RowSubset
+from .subset import WeightedSubset
 from .vocabulary import Block, Vocabulary
 
 RECORD = np.dtype([("label", np.int64), ("confidence", np.float64)])
@@ -49,7 +49,7 @@ class _Related(NamedTuple):
     typical: Ints
 
     @classmethod
-    def of(cls, subset: RowSubset, survey: Survey) -> _Related:
+    def of(cls, subset: WeightedSubset, survey: Survey) -> _Related:
         member = subset.ensemble.atoms.of_partition
         if survey.atoms is not subset.ensemble.atoms:
             member = survey.atoms.of_partition[member]
@@ -89,7 +89,7 @@ class Placement:
     fallback: Ints
 
     @classmethod
-    def of(cls, subset: RowSubset, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
+    def of(cls, subset: WeightedSubset, survey: Survey, labels: Ints, *, by_leaf: bool) -> Placement:
         """From the labels of the subset's atoms, which are the subset of the survey."""
         drawn, part = survey.subset, survey.groups if by_leaf else survey.subset.component
         width, heaviest = int(part.max()) + 1, np.argsort(-drawn.atoms.mass, kind="stable")

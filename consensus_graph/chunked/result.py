@@ -27,7 +27,7 @@ from .collections import predict_lazily
 from .counting import Coded
 from .placement import RECORD, Labeller
 from .request import refuse_function
-from .subset import RowSubset
+from .subset import WeightedSubset
 from .undrawn import SubsetFit, Undrawn
 from .vocabulary import Vocabulary
 
@@ -83,7 +83,7 @@ class LazyResult(Findings):
     hierarchy = _in_memory_only("hierarchy", "Use its levels and cut")
 
     @classmethod
-    def of(cls, subset: RowSubset, fitted: ConsensusResult) -> LazyResult:
+    def of(cls, subset: WeightedSubset, fitted: ConsensusResult) -> LazyResult:
         """Extend the result on a subset to all rows, in one pass.
 
         :meta private:

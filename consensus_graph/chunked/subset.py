@@ -24,7 +24,7 @@ DRAWS, DRAWS_PER_CLUSTER = 2**17, 256
 
 
 @dataclass(frozen=True, eq=False)
-class RowSubset:
+class WeightedSubset:
     """Each sample of `ensemble` is a distinct row of the partitions that have weight.
 
     `table` holds those rows, numbered by `vocabulary` and as the ensemble's hyperedges. `weightless` is
@@ -89,7 +89,7 @@ class Odds(NamedTuple):
 
 def draw_subset(
     chunks: Chunks, rng: np.random.Generator, partition_weight: Weights, missing: Any
-) -> RowSubset:
+) -> WeightedSubset:
     """Three passes: for the labels, to draw rows, and to count the drawn rows."""
     weight = as_weights(partition_weight, chunks.names, "partition_weight", -1)
     missing = () if missing is None else missing
@@ -130,7 +130,7 @@ def draw_subset(
     number = np.empty(len(vocabulary.size) + 1, np.int64)
     number[rows.table] = table
     vocabulary = vocabulary.renumbered(number[:-1], list(ensemble.cluster_names))
-    return RowSubset(chunks, vocabulary, weightless, ensemble, table, is_complete)
+    return WeightedSubset(chunks, vocabulary, weightless, ensemble, table, is_complete)
 
 
 def _draw(vocabulary: Vocabulary, odds: Odds, certain: Ints, seed: int, block: Any, start: int) -> Ints:

@@ -13,7 +13,7 @@ from ..support.arrays import Ints
 from ..support.threads import threads
 from .chunks import added
 from .placement import Placement
-from .subset import RowSubset
+from .subset import WeightedSubset
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Undrawn:
 class SubsetFit:
     """What a result shares with its cuts: the fit to the subset, and the two counts of the other rows."""
 
-    subset: RowSubset
+    subset: WeightedSubset
     fitted: ConsensusResult
 
     @cached_property

@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..support.advice import either
 from . import native
 
 _idle: list["_Helper"] = []
@@ -65,8 +66,9 @@ class _Helper:
             answer = pickle.load(self.process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             raise RuntimeError(
-                f"The partitioner's process ended with status {self.process.wait()}. If it ran out of "
-                "memory, lower max_edges; otherwise use another partitioner, such as 'spectral'."
+                f"The partitioner's process ended with status {self.process.wait()}. "
+                + either("If it ran out of memory, lower max_edges; otherwise use", "Use")
+                + " another partitioner, such as 'spectral'."
             ) from None
         if isinstance(answer, Exception):
             raise answer

@@ -111,7 +111,7 @@ class Leiden(EdgeBackend):
         require_module("leidenalg", f"The Leiden objective {self.objective!r}")
         if (edges := graph.edges()).nnz == 0:
             return np.arange(graph.n_vertices)
-        way_out = "Give Leiden a smaller max_edges, or another objective."
+        way_out = either("Give Leiden a smaller max_edges, or another objective.", "Use another partitioner.")
         require_memory(_BYTES_PER_EDGE * edges.nnz, f"leidenalg on {edges.nnz:,} edges", way_out)
         sizes = np.maximum(np.rint(graph.vertex_weight), 1).astype(int)
         network = (

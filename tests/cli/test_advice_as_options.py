@@ -20,11 +20,15 @@ KEYWORDS = {
     each.name.removeprefix("network_") for command in main.commands.values() for each in command.params
 }
 # "truth=", "{name}=" in an f-string, or a word that can only be a keyword, such as "n_clusters".
-BARE = re.compile(
-    rf"\b(?:{'|'.join(KEYWORDS)})=|\{{\}}=|\b(?:{'|'.join(name for name in KEYWORDS if '_' in name)})\b"
+WITH_UNDERSCORE = [name for name in KEYWORDS if "_" in name]
+BARE = re.compile(rf"""(\b({"|".join(KEYWORDS)})|\{{\}})=(?!")|\b({"|".join(WITH_UNDERSCORE)})\b""")
+# Folders, files and functions whose messages are about arguments that no command can pass.
+PYTHON_ONLY = (
+    *("tl/", "plot/networks.py:network", "plot/tables/", "screening/frames.py", "generation/networks.py"),
+    *("generation/plan.py:_choices", "hypergraph/rows.py", "hypergraph/soft.py", "methods/features.py"),
+    *("methods/registry.py:as_method", "partitioners/custom.py", "studies/benchmarking/"),
+    *("studies/comparison/execution.py:check_isolation", "studies/selection/resampling.py:check"),
 )
-# Files and functions whose messages no command can show.
-PYTHON_ONLY = ()
 
 
 def template(node):
@@ -51,6 +55,13 @@ def bare_options(source, place):
         for where, text in sentences(ast.parse(source), place)
         if BARE.search(text) and not where.startswith(PYTHON_ONLY) and not where.endswith("__repr__")
     ]
+
+
+def test_no_message_names_an_option_as_bare_text():
+    files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
+    assert [
+        each for name, path in files.items() for each in bare_options(path.read_text("utf-8"), name)
+    ] == []
 
 
 @pytest.mark.parametrize(
