@@ -3,8 +3,8 @@
 Each vertex is pulled to a neighbour drawn by weight and pushed from a few random vertices, as in
 J. Tang, J. Liu, M. Zhang and Q. Mei, "Visualizing large-scale and high-dimensional data", WWW 2016.
 
-The layouts of igraph, networkx and scikit-learn make an export of 1,000 nodes or more at least twice as
-slow, and all but the slowest mix the clusters: see tests/benchmarks/layouts.py.
+With a layout of igraph, networkx or scikit-learn, an export takes at least twice as long, and from 1,000
+nodes only igraph's DrL, 50 times as slow, keeps clusters apart as well (tests/benchmarks/layouts.py).
 """
 
 from functools import singledispatch

@@ -93,7 +93,8 @@ def graph_tables(
     threshold : float, optional
         Keep only the edges of at least this weight, or between atoms this `similarity`.
     positions : bool, or array of shape (n_vertices, 2)
-        True computes a layout. An array gives your own, such as a UMAP embedding.
+        True computes a layout, as `write` does by default for viewers. An array gives your own,
+        such as a UMAP embedding.
     colours : bool
         Colour the nodes by consensus cluster, if there is a result.
     max_edges : float

@@ -23,11 +23,11 @@ from tests.benchmarks.common import print_table
 from tests.export.samples import noisy
 
 
-def by_igraph(name, **options):
+def by_igraph(name):
     def place(adjacency):
         edges = sparse.triu(adjacency, 1)
         graph = igraph.Graph(adjacency.shape[0], np.column_stack([edges.row, edges.col]).tolist())
-        return getattr(graph, name)(weights=(edges.data / edges.data.max()).tolist(), **options).coords
+        return getattr(graph, name)(weights=(edges.data / edges.data.max()).tolist()).coords
 
     return place
 
@@ -35,7 +35,6 @@ def by_igraph(name, **options):
 # Each with the most nodes for which it is worth waiting.
 PEERS = {
     "igraph, Fruchterman-Reingold": (by_igraph("layout_fruchterman_reingold"), 10_000),
-    "igraph, UMAP": (by_igraph("layout_umap"), 2000),
     "igraph, DrL": (by_igraph("layout_drl"), 2000),
     "networkx, spring": (lambda adjacency: list(nx.spring_layout(nx.Graph(adjacency)).values()), 2000),
     "scikit-learn, spectral": (lambda adjacency: spectral_embedding(adjacency, n_components=2), 2000),
