@@ -249,6 +249,11 @@ def test_hif_with_the_nan_that_python_writes_reads_like_a_clean_one(read):
     assert_same(read(document | {"metadata": {"score": float("nan")}}), read(document))
 
 
+def test_names_that_differ_only_after_a_null_character_stay_apart(tmp_path):
+    cg.Hypergraph.from_labels([[0], [1]], sample_names=["a\0b", "a\0c"]).write(tmp_path / "e.hif")
+    assert cg.read_hif(tmp_path / "e.hif").sample_names.tolist() == ["a\0b", "a\0c"]
+
+
 def test_ids_keep_their_type_and_every_digit(read):
     nodes = [1, "1", 2**70, 2**70 + 1]
     assert read({"incidences": incidences(p=nodes)}).sample_names.tolist() == nodes

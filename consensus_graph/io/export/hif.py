@@ -102,13 +102,11 @@ def _ids(names: pd.Series) -> np.ndarray:
 
 
 def _as_json(column: pd.Series) -> np.ndarray:
-    """Each value as JSON, or None where it is missing."""
-    if pd.api.types.infer_dtype(column) not in ("string", "integer"):
+    """Each value as JSON, unless it is missing."""
+    if column.hasnans or pd.api.types.infer_dtype(column) not in ("string", "integer"):
         return column.astype(object).map(as_json, na_action="ignore").to_numpy(object)
-    codes, distinct = pd.factorize(column)
     # One call spells them all. A line break within a text is escaped, so it can part them.
-    texts = json.dumps(distinct.tolist(), separators=("\n", ""), default=int)[1:-1].split("\n")
-    return np.array([*texts, None], dtype=object)[codes]
+    return np.array(json.dumps(column.tolist(), separators=("\n", ""), default=int)[1:-1].split("\n"), object)
 
 
 def _listed(key: str, table: pd.DataFrame, ids: np.ndarray) -> Iterator[str]:
