@@ -14,7 +14,6 @@ from .messages import PlainSpoken, say
 from .networks import network_option
 from .options import file_option, jobs_option, parse_clusters, seed_option, table_output_option
 from .outputs import check_outputs, check_table_names, write_output
-from .spelling import spelled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +116,7 @@ def _say_outcome(means: pd.DataFrame, n_runs: int) -> None:
     names = list(map(pair_name, means["method"], means["partitioner"]))
     for name, k, error in zip(names, means["k"], means["error"], strict=True):
         if error:
-            say(f"Failed: {name} at k = {k}. {spelled(error, compare)}")
+            say(f"Failed: {name} at k = {k}. {error}")
     if means["anmi"].isna().all():
         raise ValueError("Every run failed.")
     best = means["anmi"].idxmax()
