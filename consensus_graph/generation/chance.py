@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from ..graphs.leiden import Links, leiden
 from ..graphs.networks import two_core
@@ -45,7 +46,7 @@ def against_chance(
     adjacency: sparse.csr_array, resolution: float, rng: np.random.Generator, n_jobs: int | None
 ) -> Significance:
     """Compare the modularity, at this resolution and at 1, and the second eigenvalue."""
-    if not two_core(adjacency).any():
+    if not _is_rewired(adjacency).any():
         return Significance()
     eigenvalue = eigenpairs(adjacency, 2, rng)[0][-1]
     tasks = [(run >= _N_OWN, draw_seed(rng)) for run in range(_N_OWN + _N_REWIRED)]
@@ -88,24 +89,28 @@ def effective_edges(adjacency: sparse.csr_array) -> float:
 
 
 def rewired(adjacency: sparse.csr_array, rng: np.random.Generator) -> sparse.csr_array:
-    """A random network with the same degrees, the same trees hanging from its 2-core, and the same weights.
+    """A random network with the same degrees and the same weights.
 
-    Rewiring the trees would close cycles, beside which any tree looks modular. Weights are shuffled among
-    edges whose ends have a like product of degrees, since they often follow that.
+    Weights are shuffled among edges whose ends have a like product of degrees, since they often follow that.
     """
     edges, size = sparse.triu(adjacency, 1).tocoo(), adjacency.shape[0]
     source, target = edges.row.astype(np.int64), edges.col.astype(np.int64)
-    degree, is_core = np.diff(adjacency.indptr).astype(float), two_core(adjacency)
+    degree, is_free = np.diff(adjacency.indptr).astype(float), _is_rewired(adjacency)
 
     def by_degrees() -> Ints:
         return np.argsort(degree[source] * degree[target] + rng.random(edges.nnz) / 2)
 
     weight: Floats = edges.data[by_degrees()]
-    inner = is_core[source] & is_core[target]
+    inner = is_free[source] & is_free[target]
     source[inner], target[inner] = np.divmod(_swapped(source[inner] * size + target[inner], size, rng), size)
     order = by_degrees()
     upper = sparse.csr_array((weight, (source[order], target[order])), shape=adjacency.shape)
     return upper + upper.T
+
+
+def _is_rewired(adjacency: sparse.csr_array) -> np.ndarray:
+    """The nodes of the 2-core, if the network is connected: any tree beats copies that have cycles."""
+    return two_core(adjacency) | (connected_components(adjacency, connection="strong")[0] > 1)
 
 
 def _swapped(keys: Ints, size: int, rng: np.random.Generator) -> Ints:

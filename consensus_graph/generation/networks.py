@@ -10,6 +10,7 @@ from scipy import sparse
 from ..graphs import ExplicitGraph, WeightedGraph
 from ..graphs.networks import is_graph, without_loops
 from ..partitioners import PARTITIONERS, Backend, as_backend
+from ..support.advice import either, option
 from ..support.checks import check_choice
 from .bases import BUILT_IN, Base, Function, Labelling
 from .pairs import is_symmetric
@@ -62,7 +63,8 @@ def is_network(X: Any, bases: list[Any]) -> bool:
     if partitioners := [base for base in bases if _is_partitioner(base) and base != "leiden"]:
         if not is_square:
             raise ValueError(
-                f"base={partitioners[0]!r} partitions a network, but X is neither a graph nor a square "
+                option("base", partitioners[0])
+                + " partitions a network, but X is neither a graph nor a square "
                 f"matrix. For features, pass a clusterer or one of: {', '.join(BUILT_IN)}."
             )
         return True
@@ -73,7 +75,10 @@ def is_network(X: Any, bases: list[Any]) -> bool:
     if not is_symmetric(sparse.csr_array(X, dtype=float)):
         raise ValueError(
             "A square sparse matrix that is not symmetric could be a directed network or features. "
-            "Pass X + X.T for a network, or name a base for features, such as base='kmeans'."
+            + either("Pass X + X.T for a network, or name", "Name")
+            + " a base for features, such as "
+            + option("base", "kmeans")
+            + "."
         )
     return True
 

@@ -46,17 +46,15 @@ class RegionalLeiden(Base):
     @property
     def resolutions(self) -> list[float | tuple[float, ...]]:
         """The setting of each member."""
-        table = np.column_stack([scale.resolutions for _, scale in self.scales])
-        rows = [tuple(float(f"{resolution:.3g}") for resolution in row) for row in table]
+        rows = zip(*(scale.resolutions.tolist() for _, scale in self.scales), strict=True)
         return [row if len(row) > 1 else row[0] for row in rows]
 
     def fit(self, data: WeightedGraph, settings: Mapping[str, Any], rng: np.random.Generator) -> Labelling:
-        check_count("n_iterations", n_iterations := settings.get("n_iterations", 2))
-        labels = np.full(data.n_vertices, -1)
-        for (nodes, scale), resolution in zip(
-            self.scales, np.atleast_1d(settings["resolution"]), strict=True
-        ):
-            labels[nodes] = labels.max() + 1 + scale.member(resolution, rng, n_iterations)
+        options, labels = dict(settings), np.full(data.n_vertices, -1)
+        resolutions = np.atleast_1d(options.pop("resolution"))
+        check_count("n_iterations", options.get("n_iterations", 1))
+        for (nodes, scale), resolution in zip(self.scales, resolutions, strict=True):
+            labels[nodes] = labels.max() + 1 + scale.member(resolution, rng, **options)
         return Labelling(labels)
 
 
@@ -73,9 +71,7 @@ def default_base(
         )
     if n_wanted > 1:
         # The region that has communities, or else the most edges, makes up any shortfall.
-        *others, last = sorted(
-            regions, key=lambda region: (region.scale.divides, region.search.adjacency.nnz)
-        )
+        *others, last = sorted(regions, key=lambda each: (each.scale.divides, each.search.adjacency.nnz))
         n_wanted -= sum(each.scale.member(each.scale.resolutions[0], rng).max() + 1 for each in others)
         regions = [*others, last._replace(scale=with_at_least(n_wanted, last.scale, last.search))]
     return RegionalLeiden("leiden", [(region.nodes, region.scale) for region in regions])
@@ -109,17 +105,16 @@ def _coarse_partitions(search: ScaleSearch) -> Iterator[Blocks]:
 
 
 def _diffuse(search: ScaleSearch, groups: Ints) -> np.ndarray:
-    """The nodes of groups that are far from clear communities, if they are dominant or others have some."""
+    """The nodes of groups with no clear communities inside, if they are dominant or others have some."""
     if not groups.any():
         return np.zeros(len(groups), bool)
     adjacency = search.adjacency
-    inside = replace(
-        search, adjacency=only_edges(adjacency, at_rows(adjacency, groups) == groups[adjacency.indices])
-    )
+    is_inside = at_rows(adjacency, groups) == groups[adjacency.indices]
+    inside = replace(search, adjacency=only_edges(adjacency, is_inside))
     home, volume = inside.components.labels, inside.components.between.size
     # With these sizes, one run has the resolution 1 in every group.
     links = inside.links._replace(size=frozen(ratio(inside.links.size, np.sqrt(volume)[home])))
-    trial = Trial.of(leiden(links, 1.0, search.rng), 1.0, inside.components)
+    trial = Trial.of(leiden(links, 1.0, search.rng, 1), 1.0, inside.components)
     surplus = trial.fit - CLEAR * trial.cost
     return ((surplus < -MARGIN) & ((volume > _DOMINANT * volume.sum()) | (surplus.max() > MARGIN)))[home]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..graphs.leiden import Links, leiden, moved
 from ..metrics import adjusted_rand
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, renumber
 from .bethe import spectral_groups
 from .trials import ScaleSearch, Trial, merits
 
@@ -31,20 +32,24 @@ _SHAKEN = 0.2
 class Scale(NamedTuple):
     """How members divide a network: by Leiden at one of the `resolutions`, or by moves from a `start`.
 
-    Without communities, the resolutions are 0 and the start is the connected components.
+    Without communities, the resolutions are 0 and the start is the connected components. `made` holds the
+    trials that serve as members, by resolution.
     """
 
     links: Links
     resolutions: Floats
     start: Ints | None = None
+    made: dict[float, Ints] | None = None
 
     @property
     def divides(self) -> bool:
         return bool(self.resolutions.any())
 
-    def member(self, resolution: float, rng: np.random.Generator, n_iterations: int = 2) -> Ints:
+    def member(self, resolution: float, rng: np.random.Generator, **options: int) -> Ints:
+        if self.made and resolution in self.made and not options:
+            return self.made[resolution]
         if self.start is None:
-            return leiden(self.links, resolution / self.links.size.sum(), rng, n_iterations)
+            return leiden(self.links, resolution / self.links.size.sum(), rng, **options)
         if not self.divides:
             return self.start
         is_shaken = (rng.random(len(self.start)) < _SHAKEN) & (self.links.size > 0)
@@ -68,21 +73,14 @@ def find_scale(search: ScaleSearch, n_members: int) -> Scale:
     significance = largest.against_chance(best.resolution)
     is_modular = significance.is_modular and best.fit.any()
     if significance.least_eigenvalue is not None:
-        groups = search.components.labels.astype(np.int64)
-        groups[is_largest] = len(groups) + spectral_groups(
-            largest.adjacency, significance.least_eigenvalue, search.rng
-        )
-        start = np.unique(groups, return_inverse=True)[1]
-        start = moved(search.links, start, 1 / search.links.size.sum(), search.rng).astype(np.int64)
-        spectral = Trial.of(start, 1.0, search.components)
+        groups = spectral_groups(largest.adjacency, significance.least_eigenvalue, search.rng)
+        spectral = _polished(search, is_largest, groups)
         if not is_modular or merits([*trials, spectral], significance.earned).argmax() == len(trials):
-            return Scale(search.links, np.ones(n_members), start)
+            return Scale(search.links, np.ones(n_members), spectral.labels)
+    if not is_modular:
+        return undivided
     # The whole cost would merge faint communities, so only the share that chance earns back is charged.
-    return (
-        _near_the_best(search, trials, merits(trials, significance.earned), n_members)
-        if is_modular
-        else undivided
-    )
+    return _near_the_best(search, trials, merits(trials, significance.earned), n_members)
 
 
 def with_at_least(n_wanted: int, scale: Scale, search: ScaleSearch) -> Scale:
@@ -91,7 +89,15 @@ def with_at_least(n_wanted: int, scale: Scale, search: ScaleSearch) -> Scale:
         return scale
     resolutions = scale.resolutions if scale.start is None else np.ones_like(scale.resolutions)
     median = float(np.median(resolutions))
-    return Scale(scale.links, resolutions * search.raised(median, n_wanted, 2) / median)
+    return Scale(scale.links, _rounded(resolutions * search.raised(median, n_wanted, 2) / median))
+
+
+def _polished(search: ScaleSearch, is_grouped: np.ndarray, groups: Ints) -> Trial:
+    """The components with one of them in groups, after single nodes have moved."""
+    labels = search.components.labels.astype(np.int64)
+    labels[is_grouped] = len(labels) + groups
+    labels = moved(search.links, renumber(labels), 1 / search.links.size.sum(), search.rng)
+    return Trial.of(labels.astype(np.int64), 1.0, search.components)
 
 
 def _near_the_best(search: ScaleSearch, trials: list[Trial], merit: Floats, n_members: int) -> Scale:
@@ -108,7 +114,21 @@ def _near_the_best(search: ScaleSearch, trials: list[Trial], merit: Floats, n_me
     resolutions = np.exp(np.quantile(span, (np.arange(n_members) + 0.5) / n_members))
     if resolutions[0] < 1:
         # Down there, one run may find faint communities and the next leave the network whole.
-        resolutions = np.maximum(
-            resolutions, search.raised(resolutions[0], search.components.labels.max() + 2, 4)
-        )
-    return Scale(search.links, resolutions)
+        n_components = search.components.labels.max() + 1
+        resolutions = np.maximum(resolutions, search.raised(resolutions[0], n_components + 1, 4))
+    return _reusing(trials, search.links, _rounded(resolutions))
+
+
+def _reusing(trials: list[Trial], links: Links, resolutions: Floats) -> Scale:
+    """Let each trial within the resolutions stand in for the nearest, which spares up to half of the runs."""
+    made = {}
+    for trial, tried in zip(trials, _rounded([trial.resolution for trial in trials]), strict=True):
+        nearest = np.abs(np.log(resolutions / tried)).argmin()
+        if resolutions[0] < tried < resolutions[-1] and resolutions[nearest] not in made:
+            resolutions[nearest], made[tried] = tried, trial.labels
+    # Members at one resolution must still be different runs.
+    return Scale(links, resolutions, made={at: made[at] for at in made if (resolutions == at).sum() == 1})
+
+
+def _rounded(resolutions: Iterable[float]) -> Floats:
+    return np.array([float(f"{resolution:.3g}") for resolution in resolutions])

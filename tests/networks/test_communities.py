@@ -143,6 +143,14 @@ def test_it_says_when_components_use_up_the_clusters():
         communities(graph, 3)
 
 
+def test_members_are_runs_of_their_own_at_the_resolutions_they_record():
+    ensemble = communities(NOISY).ensemble
+    order = np.argsort([record["resolution"] for record in ensemble.provenance])
+    counts = ensemble.to_frame().nunique().to_numpy()[order]
+    assert ensemble.atoms.n_members == 16
+    assert counts[:4].mean() < counts[-4:].mean()
+
+
 def test_threads_change_nothing_and_the_result_pickles():
     network, _ = planted([40] * 150, 8, 2)
     one, two = (communities(network, n_jobs=n_jobs) for n_jobs in (1, 2))
