@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .factored import FactoredGraph
 MAX_EIGENVECTOR_VALUES = 20_000_000
 _DIRECT_SIZE = 160
 _TOLERANCE = 1e-5
+_LANCZOS_STEPS = 30
 
 
 def cluster_embedding(graph: FactoredGraph, n_vectors: int, rng: np.random.Generator) -> Floats:
@@ -63,22 +65,51 @@ def leading_eigenvectors(
     if size <= max(_DIRECT_SIZE, 4 * width):
         return np.linalg.eigh(multiply(np.eye(size)))[1][:, : -n_vectors - 1 : -1]
     basis = multiply(rng.standard_normal((size, width)))
+    floor = _spectrum_floor(multiply, basis[:, :1]) if width > 2 * _LANCZOS_STEPS else 0.0
     for _ in range(12):
         basis = np.linalg.qr(basis)[0]
         image = multiply(basis)
         values, rotation = np.linalg.eigh(basis.T @ image)
         basis, image = basis @ rotation, image @ rotation
         vectors = basis[:, : -n_vectors - 1 : -1]
-        if np.linalg.norm((image - basis * values)[:, -n_vectors:], axis=0).max() < _TOLERANCE:
+        if (residual := np.linalg.norm((image - basis * values)[:, -n_vectors:], axis=0).max()) < _TOLERANCE:
             break
-        basis = _damp_below(float(np.clip(values[0], 1e-6, 0.999)), multiply, basis, image)
+        cutoff = float(np.clip(values[0], 1e-6, 0.999))
+        damped = _Interval(min(floor, 0.95 * cutoff), cutoff)
+        needed = np.log(10 * residual / _TOLERANCE) / max(damped.growth(values[-n_vectors]), 1e-9)
+        # The degree stops short of drowning the smaller eigenvalues in rounding error.
+        degree = int(np.clip(min(needed + 1, 18 / damped.growth(1)), 1, 16))
+        basis = _chebyshev(damped, degree, multiply, basis, image)
     return vectors
 
 
-def _damp_below(cutoff: float, multiply: Callable[[Floats], Floats], basis: Floats, image: Floats) -> Floats:
-    # The degree stops short of drowning the smaller eigenvalues in rounding error.
-    degree = int(np.clip(18 / np.arccosh(2 / cutoff - 1), 1, 16))
-    previous, current = basis, 2 / cutoff * image - basis
+class _Interval(NamedTuple):
+    """The eigenvalues that a Chebyshev filter keeps small."""
+
+    low: float
+    high: float
+
+    def mapped(self, image: Any, vectors: Any = 1.0) -> Any:
+        """`image`, the matrix times `vectors`, for the matrix that has this interval at [−1, 1]."""
+        return (2 * image - (self.low + self.high) * vectors) / (self.high - self.low)
+
+    def growth(self, eigenvalue: float) -> float:
+        """The logarithm of the factor by which each degree of the filter lifts an eigenvalue."""
+        return float(np.arccosh(max(self.mapped(eigenvalue), 1)))
+
+
+def _chebyshev(
+    damped: _Interval, degree: int, multiply: Callable[[Floats], Floats], basis: Floats, image: Floats
+) -> Floats:
+    previous, current = basis, damped.mapped(image, basis)
     for _ in range(degree - 1):
-        previous, current = current, 4 / cutoff * multiply(current) - 2 * current - previous
+        previous, current = current, 2 * damped.mapped(multiply(current), current) - previous
     return current
+
+
+def _spectrum_floor(multiply: Callable[[Floats], Floats], start: Floats) -> float:
+    """A little less than the least eigenvalue, from a Krylov space. The higher, the sharper the filter."""
+    basis = start / np.linalg.norm(start)
+    for _ in range(_LANCZOS_STEPS):
+        basis = np.linalg.qr(np.hstack([basis, multiply(basis[:, -1:])]))[0]
+    return max(0.0, np.linalg.eigvalsh(basis.T @ multiply(basis))[0] - 0.01)

@@ -30,7 +30,8 @@ class ECCMS(GraphMethod):
         The share of all members that must join a pair for it to be trusted, above 0 and at most 1. With
         many missing labels few pairs are, and the method nears `LWEA`.
     fidelity : float
-        The paper's λ: the larger, the closer the other pairs stay to the graph of `LWEA`.
+        The paper's λ: the larger, the closer the other pairs stay to the graph of `LWEA`. The authors
+        tune it for each data set. The 0.01 of their demo smooths too much on most ensembles.
     theta : float
         As for `reliability`.
     max_iter : int
@@ -47,7 +48,7 @@ class ECCMS(GraphMethod):
     name: ClassVar[str] = "ec_cms"
     partitioner: PartitionerLike = "linkage"
     alpha: float = 0.75
-    fidelity: float = 0.01
+    fidelity: float = 0.4
     theta: float = THETA
     max_iter: int = 100
     tol: float = 0.01

@@ -1,18 +1,21 @@
 """Non-negative matrix factorisation."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from ..hypergraph import Atoms, Hypergraph
-from ..support.arrays import Floats, ratio
+from ..support.arrays import Floats, frozen, ratio
+from ..support.jit import kernel
 from ..support.memory import TooLargeError
+from ..support.threads import over_blocks
 from .alternating import AlternatingMethod
 from .base import Solution
 
 MAX_STEPS = 1e9
-_SWEEPS = 3
+_SWEEPS, _TILE = 3, 128
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,21 +52,66 @@ class NMF(AlternatingMethod):
         :meta private:
         """
         weighted = affinity * (atoms.mass / atoms.mass.sum())[:, None]
-        by_cluster, gram = atoms.incidence.transposed_dot(weighted), affinity.T @ weighted
+        by_hyperedge, gram = atoms.incidence.transposed_dot(weighted), affinity.T @ weighted
         weight = atoms.hyperedge_weight / atoms.n_members
-        captured, squares = weight @ by_cluster**2, np.square(gram)
+        captured, squares = weight @ by_hyperedge**2, np.square(gram)
         # Without this, the alternating steps would swing between too large and too small.
         scale = np.ones(len(gram))
         for _ in range(20):
             scale *= ratio(captured, squares @ scale**2) ** 0.25
-        return np.vstack([weight[:, None] * by_cluster * scale, gram * np.outer(scale, scale)])
+        return np.vstack([weight[:, None] * by_hyperedge * scale, gram * np.outer(scale, scale)])
 
     def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
         table, gram = np.split(model, [atoms.n_hyperedges])
-        target = np.ascontiguousarray(atoms.incidence.dot(table).T)
-        factor = np.maximum(np.linalg.pinv(gram, hermitian=True) @ target, 0)
-        for column in np.tile(np.flatnonzero(gram.diagonal()), _SWEEPS):
-            factor[column] += (target[column] - gram[column] @ factor) / gram[column, column]
-            np.maximum(factor[column], 0, out=factor[column])
-        explained = np.einsum("ij,ij->j", 2 * target - gram @ factor, factor)
-        return float(np.average(explained, weights=atoms.mass)), factor.T
+        factor, explained = atoms.incidence.dot(table), np.zeros(atoms.n_atoms)
+        fit = partial(
+            _least_squares, frozen(gram), frozen(np.linalg.pinv(gram, hermitian=True)), factor, explained
+        )
+        over_blocks(fit, atoms.n_atoms, factor.size * len(gram))
+        return float(np.average(explained, weights=atoms.mass)), factor
+
+
+@kernel
+def _least_squares(
+    gram: Floats, inverse: Floats, rows: Floats, explained: Floats, start: int, stop: int
+) -> None:
+    """Replace each row t by about the u ≥ 0 that maximises 2·u·t − u·gram·u, which is what it `explained`.
+
+    The free optimum is clipped, and then improved one entry at a time. The innermost loops run over a
+    tile of rows, which lets the compiler vectorise them.
+    """
+    width = len(gram)
+    target, factor, rest = np.zeros((width, _TILE)), np.zeros((width, _TILE)), np.zeros(_TILE)
+    for first in range(start, stop, _TILE):
+        size = min(_TILE, stop - first)
+        for row in range(size):
+            for column in range(width):
+                target[column, row] = rows[first + row, column]
+        for column in range(width):
+            _combine(inverse[column], target, rest)
+            for row in range(_TILE):
+                factor[column, row] = max(rest[row], 0.0)
+        for _ in range(_SWEEPS):
+            for column in range(width):
+                _combine(gram[column], factor, rest)
+                step = 1 / gram[column, column] if gram[column, column] else 0.0
+                for row in range(_TILE):
+                    factor[column, row] = max(
+                        factor[column, row] + step * (target[column, row] - rest[row]), 0.0
+                    )
+        for column in range(width):
+            _combine(gram[column], factor, rest)
+            for row in range(size):
+                explained[first + row] += (2 * target[column, row] - rest[row]) * factor[column, row]
+                rows[first + row, column] = factor[column, row]
+
+
+@kernel
+def _combine(weights: Floats, table: Floats, out: Floats) -> None:
+    """out = weights @ table."""
+    for row in range(_TILE):
+        out[row] = 0.0
+    for column in range(len(weights)):
+        weight = weights[column]
+        for row in range(_TILE):
+            out[row] += weight * table[column, row]

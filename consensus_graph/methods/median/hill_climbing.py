@@ -15,6 +15,7 @@ class HillClimbing(SearchMethod):
 
     It climbs from each start, and then from shaken copies of the best, until the budget is spent or up to
     60 climbs in a row bring nothing. Where the paper makes one move at a time, it makes many at once.
+    With "mirkin", a large ensemble is searched on a weighted subset, and the best is climbed on the whole.
 
     Parameters
     ----------

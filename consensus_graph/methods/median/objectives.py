@@ -192,6 +192,10 @@ class MirkinObjective(TableObjective):
             pull, self._own_pull(position, atoms.incidence, slice(None)), atoms.mass
         )
 
+    def extended(self, position: Position) -> Ints:
+        """Each atom's best group in a position on a subset of the atoms."""
+        return self.atoms.incidence.best(self._pull_table(position, np.arange(position.new_group)))[0]
+
     def _gain(self, pull: Floats, own_pull: Floats, mass: Floats) -> Floats:
         return 2 * mass * (pull - own_pull) / self.atoms.n_members
 

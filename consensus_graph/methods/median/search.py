@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,13 +20,15 @@ from ...support.arrays import Ints, renumber, totals
 from ...support.checks import check_count
 from ...support.memory import TooLargeError
 from ..base import Method, Solution
-from .objectives import Objective, Position, objective_for
+from ..restarts import subset_of
+from .objectives import MirkinObjective, Objective, Position, objective_for
 
 # In the nanoseconds of `Objective.steps_per_group`.
 _STEPS_PER_SWEEP = 3e8
 _STEPS_PER_SEARCH = 1.5e9
 MAX_STEPS_PER_SWEEP = 3e10
 _MEMBER_STARTS = 20
+_SUBSET, _ATOMS_PER_CLUSTER = 16_000, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,28 +69,27 @@ class SearchMethod(MedianMethod):
         """
 
     def solve(self, ensemble: Hypergraph, n_clusters: int | None, rng: np.random.Generator) -> Solution:
-        search = Search(objective_for(ensemble.atoms, self.measure), n_clusters, self.max_sweeps, rng)
-        starts = [search.visit(search.repaired(labels)) for labels in self._starts(ensemble, search)]
-        search.n_sweeps = 0
-        self.explore(search, sorted(starts, key=lambda position: -position.value))
+        atoms = ensemble.atoms
+        search = Search(objective_for(atoms, self.measure), n_clusters, self.max_sweeps, rng)
+        size = max(_SUBSET, _ATOMS_PER_CLUSTER * max(n_clusters or 0, np.diff(atoms.offsets).max()))
+        if self.init is not None:
+            self._run(search, [filled(atoms, codes_for(self.init, ensemble).astype(np.int64)[atoms.sample])])
+        elif isinstance(search.objective, MirkinObjective) and atoms.n_atoms > 2 * size:
+            # Other measures have no quick way to place the atoms that the subset leaves out.
+            trial = Search(
+                objective_for(subset_of(atoms, size, rng), self.measure), n_clusters, search.max_sweeps, rng
+            )
+            self._run(trial, trial.starts())
+            search.climb(search.visit(search.repaired(search.objective.extended(trial.best))))
+        else:
+            self._run(search, search.starts())
         objective = search.objective.measured(search.best)
         return Solution(search.best.labels, objective=objective, converged=search.converged)
 
-    def _starts(self, ensemble: Hypergraph, search: Search) -> Iterator[Ints]:
-        atoms, n_clusters, rng = ensemble.atoms, search.n_clusters, search.rng
-        if self.init is not None:
-            yield filled(atoms, codes_for(self.init, ensemble).astype(np.int64)[atoms.sample])
-            return
-        choice = choose(atoms, rng)
-        yield choice.labels(n_clusters or choice.n_clusters)
-        graph = atom_graph(atoms, atoms.hyperedge_weight)
-        groups = np.arange(atoms.n_atoms) if atoms.n_atoms <= 1000 else similar_groups(graph, 256, rng)
-        coarse = graph.merge_rows(groups)
-        merges = agglomerate(coarse.to_sparse(), coarse.vertex_weight)
-        # Joining two groups lowers Mirkin's distance as long as most members join their pairs.
-        yield merges.cut(n_clusters or int((merges.similarity <= atoms.n_members / 2).sum()) + 1)[groups]
-        for member in rng.permutation(atoms.n_members)[: min(_MEMBER_STARTS, search.max_sweeps // 30)]:
-            yield filled(atoms, atoms.labels_of(member))
+    def _run(self, search: Search, starts: Iterable[Ints]) -> None:
+        positions = [search.visit(search.repaired(labels)) for labels in starts]
+        search.n_sweeps = 0
+        self.explore(search, sorted(positions, key=lambda position: -position.value))
 
 
 class Search:
@@ -127,6 +128,20 @@ class Search:
     @property
     def has_budget(self) -> bool:
         return self.n_sweeps < self.max_sweeps
+
+    def starts(self) -> Iterator[Ints]:
+        """The labels of the default method, of average linkage, and of some members."""
+        atoms, n_clusters, rng = self.atoms, self.n_clusters, self.rng
+        choice = choose(atoms, rng)
+        yield choice.labels(n_clusters or choice.n_clusters)
+        graph = atom_graph(atoms, atoms.hyperedge_weight)
+        groups = np.arange(atoms.n_atoms) if atoms.n_atoms <= 1000 else similar_groups(graph, 256, rng)
+        coarse = graph.merge_rows(groups)
+        merges = agglomerate(coarse.to_sparse(), coarse.vertex_weight)
+        # Joining two groups lowers Mirkin's distance as long as most members join their pairs.
+        yield merges.cut(n_clusters or int((merges.similarity <= atoms.n_members / 2).sum()) + 1)[groups]
+        for member in rng.permutation(atoms.n_members)[: min(_MEMBER_STARTS, self.max_sweeps // 30)]:
+            yield filled(atoms, atoms.labels_of(member))
 
     def visit(self, labels: Ints) -> Position:
         position = self.objective.at(labels)
