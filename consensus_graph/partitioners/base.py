@@ -203,4 +203,22 @@ class EdgeBackend(Backend):
     ) -> tuple[WeightedGraph, Ints | None]:
         if self.fits(graph):
             return graph, None
-        return coarsened(graph, int(np.sqrt(min(self.max_edges, 1e12) / 3)), 6 * (n_clusters or 1), rng)
+        return coarsened(graph, self._n_groups, 6 * (n_clusters or 1), rng)
+
+    @property
+    def _n_groups(self) -> int:
+        return int(np.sqrt(min(self.max_edges, 1e12) / 3))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultilevelBackend(EdgeBackend):
+    """A backend that shrinks a graph by merging neighbours.
+
+    In a bipartite graph no two samples are neighbours, so that goes slowly and badly. Where there are
+    more groups than hyperedges, coarsening loses next to nothing, and starts at a tenth of the budget.
+    """
+
+    def fits(self, graph: WeightedGraph) -> bool:
+        if 0 < graph.n_vertices - graph.n_rows <= self._n_groups:
+            return graph.count_edges() <= self.max_edges / 10
+        return super().fits(graph)

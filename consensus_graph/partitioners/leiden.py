@@ -15,7 +15,7 @@ from ..support.checks import check_choice, check_count, check_positive, require_
 from ..support.memory import require_memory
 from ..support.seeds import draw_seed
 from . import native
-from .base import Cut, EdgeBackend
+from .base import Cut, MultilevelBackend
 from .isolation import isolated
 
 # leidenalg takes its edges as Python objects.
@@ -25,7 +25,7 @@ _FURTHER_OBJECTIVES = {"surprise": "SurpriseVertexPartition", "significance": "S
 
 
 @dataclass(frozen=True, kw_only=True)
-class Leiden(EdgeBackend):
+class Leiden(MultilevelBackend):
     """Find communities with the Leiden algorithm.
 
     Given k, the resolution is raised until there are at least k communities, and those then merge
@@ -42,7 +42,8 @@ class Leiden(EdgeBackend):
     n_iterations : int
         How often the algorithm runs, each time from its last answer.
     max_edges : float
-        A factored graph with more edges is coarsened first. `math.inf` never coarsens.
+        A factored graph with more edges is coarsened first, and a bipartite one with few hyperedges
+        from a tenth of this. `math.inf` never coarsens.
     refine : bool, optional
         Whether to finish by moving single vertices. By default, only after coarsening.
 

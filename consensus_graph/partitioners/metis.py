@@ -17,14 +17,14 @@ from ..support.arrays import Ints, totals
 from ..support.checks import check_count, check_positive, require_module
 from ..support.seeds import draw_seed
 from . import native
-from .base import EdgeBackend
+from .base import MultilevelBackend
 from .isolation import isolated
 
 _GROUPS_PER_PART, _LEAST_GROUPS = 24, 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class Metis(EdgeBackend):
+class Metis(MultilevelBackend):
     """Cut as little edge weight as possible, into parts of nearly equal size.
 
     It may give other labels on another operating system.
@@ -40,7 +40,8 @@ class Metis(EdgeBackend):
         The number of tries, of which the smallest cut is kept. On a bipartite graph, one try starts from
         groups of similar samples, which steadies it on noisy members, unless `refine` is false.
     max_edges : float
-        A factored graph with more edges is coarsened first. `math.inf` never coarsens.
+        A factored graph with more edges is coarsened first, and a bipartite one with few hyperedges
+        from a tenth of this. `math.inf` never coarsens.
     refine : bool, optional
         Whether to finish by moving single vertices. By default, only after coarsening.
 
