@@ -17,7 +17,7 @@ from .base import Backend
 _ROUNDED_ROWS = 8000
 _SEEDING_STEPS = 4e8
 # Where the two roundings are about level, the published one is nearer the truth.
-_CLEAR_GAIN = 1.1
+_CLEAR_GAIN = 1.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,11 +92,11 @@ class Spectral(Backend):
 
 
 def _wholeness(incidence: Incidence, mass: Floats, fit: KMeansFit) -> float:
-    """Summed over the clusters, the mean share of their rows' hyperedges that they hold."""
+    """The mean share of its rows' hyperedges that each cluster holds, summed, less 1 for chance."""
     counts = incidence.count(fit.labels, mass)
     cluster = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
     held = counts.data**2 / totals(counts.indices, counts.data)[counts.indices]
-    return float(ratio(totals(cluster, held), totals(cluster, counts.data)).sum())
+    return float(ratio(totals(cluster, held), totals(cluster, counts.data)).sum()) - 1
 
 
 def _independent_rows(points: Floats, n_rows: int) -> Ints:

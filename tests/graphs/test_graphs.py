@@ -127,3 +127,11 @@ def test_the_eigensolver_finds_every_copy_of_a_repeated_eigenvalue():
     matrix = basis * np.r_[np.ones(6), 0.9, np.linspace(0.8, 0, 293)] @ basis.T
     vectors = leading_eigenvectors(lambda block: matrix @ block, 300, 7, rng)
     np.testing.assert_allclose(vectors @ vectors.T, basis[:, :7] @ basis[:, :7].T, atol=1e-4)
+
+
+@pytest.mark.parametrize("lowest", [0, 0.3, 0.45])
+def test_many_eigenvectors_are_found_wherever_the_spectrum_ends(lowest):
+    rng = np.random.default_rng(0)
+    values = np.r_[np.linspace(1, 0.7, 60), np.linspace(0.55, 0.45, 539), lowest]
+    vectors = leading_eigenvectors(lambda block: values[:, None] * block, 600, 60, rng)
+    np.testing.assert_allclose(np.abs(vectors), np.eye(600, 60), atol=1e-3)

@@ -138,7 +138,7 @@ def test_lce_fills_the_incidence_matrix_with_connected_triples(labels):
 
 @with_and_without_gaps
 def test_ec_cms_takes_the_steps_of_admm_on_all_samples(labels):
-    expected = self_enhancement(*enhancement_inputs(labels, 0.6), 0.01, 100, 0.01)
+    expected = self_enhancement(*enhancement_inputs(labels, 0.6), 0.4, 100, 0.01)
     np.testing.assert_allclose(adjacency(cg.ECCMS(alpha=0.6), labels), expected, atol=1e-5)
     found = cg.consensus(labels, 4, method=cg.ECCMS(alpha=0.6)).labels
     assert same_partition(found, average_linkage(expected, 4))

@@ -98,3 +98,16 @@ def test_best_of_k_is_clues_medoid(case, measure, theirs):
     assert any(
         oracles.same_partition(result.labels, case["labels"][at]) for at in case["medoid"][theirs]["indices"]
     )
+
+
+@pytest.mark.parametrize("n_clusters", [6, None])
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_search_on_a_subset_beats_the_truth_and_keeps_a_tiny_class(search, n_clusters):
+    labels, truth = noisy_copies(50_000, 20, 5, noise=0.25)
+    labels[:8], truth[:8] = 5, 5
+    result = cg.consensus(labels, n_clusters, method=search(max_sweeps=30), random_state=0)
+    assert result.ensemble.n_atoms > 32_000
+    assert result.objective == pytest.approx(result.score("mirkin"))
+    assert result.objective <= cg.metrics.against(truth, labels, "mirkin").mean() * (1 + 1e-12)
+    assert len(set(result.labels[:8])) == 1
+    assert result.labels[0] >= 5

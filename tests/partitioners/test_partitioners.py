@@ -258,3 +258,12 @@ def test_spectral_finds_small_classes_beside_a_dominant_one(method, n_samples, s
     is_redrawn = rng.random((n_samples, 24)) < noise
     labels = np.where(is_redrawn, rng.integers(6, size=is_redrawn.shape), truth[:, None])
     assert ari(cg.consensus(labels, 6, method=method, random_state=0).labels, truth) > 0.98
+
+
+def test_a_bipartite_graph_is_coarsened_early_only_if_its_hyperedges_are_few():
+    leiden = cg.Leiden(max_edges=60_000)
+    for n_clusters, is_coarsened in [(4, True), (100, False)]:
+        labels, truth = noisy_copies(3000, 12, n_clusters)
+        result = cg.consensus(labels, n_clusters, method=cg.HBGF(leiden), random_state=0)
+        assert (result.coarsening is not None) == is_coarsened
+        assert ari(result.labels, truth) > 0.98
