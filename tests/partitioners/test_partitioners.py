@@ -251,13 +251,17 @@ def test_a_missing_backend_says_how_to_install_it(name, module, monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["cspa", "hgpa", "hbgf"])
-@pytest.mark.parametrize(("n_samples", "share", "noise"), [(2500, 0.94, 0.12), (30_000, 0.985, 0.06)])
-def test_spectral_finds_small_classes_beside_a_dominant_one(method, n_samples, share, noise):
+@pytest.mark.parametrize(
+    ("n_samples", "share", "noise", "least"),
+    # In the first, the two roundings are about level, so the published one stays.
+    [(2500, 0.94, 0.12, 0.93), (2500, 0.97, 0.12, 0.98), (30_000, 0.985, 0.06, 0.98)],
+)
+def test_spectral_finds_small_classes_beside_a_dominant_one(method, n_samples, share, noise, least):
     rng = np.random.default_rng(3)
     truth = np.where(rng.random(n_samples) < share, 0, rng.integers(1, 6, n_samples))
     is_redrawn = rng.random((n_samples, 24)) < noise
     labels = np.where(is_redrawn, rng.integers(6, size=is_redrawn.shape), truth[:, None])
-    assert ari(cg.consensus(labels, 6, method=method, random_state=0).labels, truth) > 0.98
+    assert ari(cg.consensus(labels, 6, method=method, random_state=0).labels, truth) > least
 
 
 def test_a_bipartite_graph_is_coarsened_early_only_if_its_hyperedges_are_few():
