@@ -65,12 +65,10 @@ def _without_borders(atoms: Atoms, labels: Ints) -> Ints:
     Samples on a border differ from either side in half of the members, but are no class.
     """
     overlap = Overlap.count(atoms, labels)
-    leader = indicator(
-        strongest_group(overlap.holding(overlap.excess * overlap.mass[overlap.group])),
-        atoms.hyperedge_weight,
-        len(overlap.mass),
-    )
-    votes = leader @ overlap.table.T
+    leader = strongest_group(overlap.holding(overlap.excess * overlap.mass[overlap.group]))
+    if len(np.unique(leader[atoms.hyperedge_mass > 0])) == len(overlap.mass):
+        return labels
+    votes = indicator(leader, atoms.hyperedge_weight, len(overlap.mass)) @ overlap.table.T
     is_border = (votes.diagonal() == 0) & (3 * votes.power(2).sum(axis=0) > votes.sum(axis=0) ** 2)
     return renumber(np.where(is_border, strongest_group(votes), np.arange(len(is_border)))[labels])
 

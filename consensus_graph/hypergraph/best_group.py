@@ -83,9 +83,9 @@ def _best_of_dense(
                 for at in range(rows.indptr[row], rows.indptr[row + 1]):
                     line = load(packed, block * n_columns + rows.indices[at])
                     total = add(total, times(line, entry(rows.values, at)))
-                lane, score = peak(total)
+                place, score = peak(total)
                 is_better = block == 0 or score > top[row]
-                best[row] = block * SINGLES + lane if is_better else best[row]
+                best[row] = block * SINGLES + place if is_better else best[row]
                 top[row] = score if is_better else top[row]
 
 

@@ -19,11 +19,11 @@ def indicator(groups: Ints, weight: Floats | None = None, n_groups: int | None =
 
 def compressed(matrix: Floats) -> sparse.csr_array:
     """A dense matrix in CSR form. SciPy's own conversion takes several times as long."""
-    is_entry = matrix != 0
-    indptr = np.zeros(len(matrix) + 1, np.int32)
-    np.cumsum(is_entry.sum(axis=1), out=indptr[1:])
-    columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)
-    return sparse.csr_array((matrix[is_entry], columns[is_entry], indptr), shape=matrix.shape)
+    places, starts = np.flatnonzero(matrix != 0), np.arange(len(matrix) + 1) * matrix.shape[1]
+    indptr = np.searchsorted(places, starts)
+    columns = places - np.repeat(starts[:-1], np.diff(indptr))
+    parts = matrix.ravel()[places], columns.astype(np.int32), indptr.astype(np.int32)
+    return sparse.csr_array(parts, shape=matrix.shape)
 
 
 def row_links(matrix: sparse.csr_array, weight: Floats) -> sparse.csr_array:

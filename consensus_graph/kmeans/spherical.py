@@ -19,13 +19,15 @@ def spread_rows(
     """Seed rows, drawn by their `claim` in rounds that favour those unlike the seeds so far (k-means‖)."""
     matrix, weight = incidence.to_sparse(), _scaled(weight)
     length, likeness = np.sqrt(matrix.power(2) @ weight), np.zeros(len(claim))
-    seeds = np.empty(0, np.int64)
+    seeds = newest = np.empty(0, np.int64)
     for total in np.unique(np.ceil(_ROUNDS * min(count, len(claim))).astype(int)):
-        if len(seeds):
-            likeness = np.minimum(ratio(incidence.best(directions(matrix[seeds], weight))[1], length), 1)
+        if len(newest):
+            cosine = ratio(incidence.best(directions(matrix[newest], weight))[1], length)
+            likeness = np.clip(cosine, likeness, 1)
         priority = claim * ((1 - likeness) ** 4 + 1e-9) / rng.exponential(size=len(claim))
         priority[seeds] = -1
-        seeds = np.append(seeds, np.argsort(-priority)[: total - len(seeds)])
+        newest = np.argsort(-priority)[: total - len(seeds)]
+        seeds = np.append(seeds, newest)
     return seeds
 
 
