@@ -12,7 +12,7 @@ extensions = ["myst_parser", "sphinx.ext.napoleon", "reference"]
 
 myst_enable_extensions = ["colon_fence"]
 myst_heading_anchors = 4
-smartquotes = False  # They would turn --help into a dash.
+smartquotes_action = "D"  # Dashes only: a quoted option must stay as it is typed.
 
 default_role = "py:obj"
 napoleon_custom_sections = [("Attributes", "params_style")]

@@ -3,7 +3,8 @@
 import ast
 import inspect
 import re
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from textwrap import indent
 
 import click
@@ -25,13 +26,30 @@ def block(head, *paragraphs):
 
 def docstring(thing):
     if isinstance(thing, dict):
-        return "A dict by name.\n\nIts keys are " + ", ".join(f"`{key!r}`" for key in thing) + "."
+        return (
+            "A dict of the built-in ones, by name.\n\nIts keys are "
+            + ", ".join(f"`{key!r}`" for key in thing)
+            + "."
+        )
     return inspect.getdoc(thing) or ""
 
 
 def summary(thing):
     paragraph = " ".join(docstring(thing).split("\n\n")[0].split())
     return re.split(r"(?<!et al\.)(?<=\.) (?=[A-Z`])", paragraph)[0]
+
+
+@cache
+def listed_places():
+    pages = (Path(__file__).parents[1] / "reference").glob("*.rst")
+    lists = re.findall(r"public-names:: (.*)", "".join(page.read_text(encoding="utf-8") for page in pages))
+    return " ".join(lists).split()
+
+
+def place_of(thing):
+    """The narrowest of the listed modules and folders that holds it."""
+    holders = (place for place in listed_places() if f"{home(thing)}.".startswith(f"{place}."))
+    return max(holders, key=len, default=None)
 
 
 class ReferenceDirective(SphinxDirective):
@@ -43,13 +61,14 @@ class ReferenceDirective(SphinxDirective):
 
 
 class PublicNames(ReferenceDirective):
-    """Every public name from the listed modules or folders, less those with a minus before them."""
+    """A table and an entry for every public name from the listed modules or folders."""
 
     required_arguments = 1
     final_argument_whitespace = True
 
     def run(self):
-        things = {name: thing for name, thing in public().items() if self.covers(thing)}
+        places = self.arguments[0].split()
+        things = {name: thing for name, thing in public().items() if place_of(thing) in places}
         if not things:
             raise self.error(f"No public name comes from {self.arguments[0]}.")
         names = sorted(things, key=lambda name: (not inspect.isfunction(things[name]), name.lower()))
@@ -58,11 +77,6 @@ class PublicNames(ReferenceDirective):
         for name in names:
             found += self.parsed(self.entry(name, things[name]), f"the docstring of {name}")
         return found
-
-    def covers(self, thing):
-        places = self.arguments[0].split()
-        matches = [place for place in places if f"{home(thing)}.".startswith(f"{place.lstrip('-')}.")]
-        return bool(matches) and not any(place.startswith("-") for place in matches)
 
     def text(self, thing):
         text = docstring(thing)
@@ -80,8 +94,8 @@ class PublicNames(ReferenceDirective):
             return block(f"py:function:: {name}{signature(thing)}", self.text(thing))
         return block(
             f"py:{'exception' if issubclass(thing, Exception) else 'class'}:: {name}{signature(thing)}",
+            *(f"Base class: `{base.__name__}`" for base in public_bases(thing)[:1]),
             self.text(thing),
-            *(f"It has the methods of `{base.__name__}`." for base in public_bases(thing)[:1]),
             *(self.member(*each) for each in members(thing)),
         )
 
@@ -118,7 +132,7 @@ class CommandHelp(SphinxDirective):
     """A section for each command, with what its --help prints."""
 
     def run(self):
-        parent = click.Context(main, info_name="consensus-graph", terminal_width=92, **main.context_settings)
+        parent = click.Context(main, info_name="consensus-graph", terminal_width=84, **main.context_settings)
         return [self.section(click.Context(command, parent, name)) for name, command in main.commands.items()]
 
     def section(self, context):

@@ -6,6 +6,7 @@ autodoc reads them at run time, when an alias such as `EnsembleLike` is a namele
 import ast
 import inspect
 import re
+import typing
 from functools import cache
 from pathlib import Path
 
@@ -94,8 +95,13 @@ def unexported_types():
     things = [thing for thing in public().values() if not isinstance(thing, dict)]
     things += [function for owner in filter(inspect.isclass, things) for _, function, _ in members(owner)]
     exported = {name.rpartition(".")[2] for name in public()}
-    known = {name: node for (_, name), node in definitions().items() if name not in exported}
-    waiting, found = [*map(signature, things)], {}
+    known = {
+        name: node for (_, name), node in definitions().items() if name not in exported | set(dir(typing))
+    }
+    waiting, found = (
+        [text for thing in things if signature(thing) for text in written_types(thing).values()],
+        {},
+    )
     while waiting:
         for name in re.findall(r"(?<![.'\w])_?[A-Z]\w+", waiting.pop()):
             if name in known and name not in found:
