@@ -128,11 +128,8 @@ def figures_of_digits():
     cg.plot.flow(result, cg.plot.tables.agreement(result).index[[0, -1]], ax=axes[1])
     yield "clusters", figure
 
-    grid = {
-        "methods": ["cspa", "hgpa", "mcla", "hbgf"],
-        "partitioners": ["spectral", "metis", "leiden", "linkage"],
-    }
-    table = cg.compare(ensemble, 10, truth=digits, random_state=0, **grid)
+    methods, partitioners = ["cspa", "hgpa", "mcla", "hbgf"], ["spectral", "metis", "leiden", "linkage"]
+    table = cg.compare(ensemble, 10, methods=methods, partitioners=partitioners, truth=digits, random_state=0)
     figure, axes = panels((10.5, 3.8), 2)
     cg.plot.comparison(table, "ari", ax=axes[0])
     cg.plot.stability(table, ax=axes[1])
