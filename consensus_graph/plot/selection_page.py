@@ -7,7 +7,6 @@ import pandas as pd
 from .. import metrics
 from ..hypergraph import LabelsLike
 from ..studies.comparison.accuracy import truth_codes
-from ..studies.selection.choice import MOST_LEAK
 from ..studies.selection.monti import ResamplingConsensus
 from ..studies.selection.select_k import KSelection
 from ..support.files import FilePath
@@ -19,8 +18,7 @@ from .tables.arguments import AnnotationsLike, CoordinatesLike, as_result
 _MAX_MATRICES = 12
 _CANDIDATES_NOTE = (
     "PAC is the share of ambiguous pairs. The leak is the largest share of its companions that a cluster "
-    "finds outside itself, in the resamples at this k and above. The best separation decides; if the leak "
-    f"there reaches {MOST_LEAK}, the best modularity may move the choice to a larger k."
+    "finds outside itself, in the resamples at this k and above. The best separation decides."
 )
 
 

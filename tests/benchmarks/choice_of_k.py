@@ -1,8 +1,10 @@
 """Time and test `select_k`: ``python -m tests.benchmarks.choice_of_k [PART ...] [--data FOLDER]``.
 
-FOLDER holds features/NAME.npz, each with `X` and `truth`. `speed` needs R with ConsensusClusterPlus.
+FOLDER holds features/NAME.npz, each with `X` and `truth`. `speed` needs R with ConsensusClusterPlus,
+and `aside` R with mlbench and mclust.
 """
 
+import io
 import subprocess
 import tempfile
 import time
@@ -10,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn import datasets
 from sklearn.preprocessing import scale
 
@@ -26,8 +29,17 @@ ALGORITHMS = {
     ("hc", "pearson"): {"base": "hierarchical", "parameters": {"metric": "pearson"}},
 }
 OMICS = ["golub", "cells_biase", "cells_zheng", "leukaemia_all"]
-# No constant was chosen on these.
-SET_ASIDE = ["cells_pollen", "cells_mca_bladder", "pbmc68k_reduced", "pendigits", "satimage"]
+TOUCHING = ["cells_pollen", "cells_mca_bladder", "pbmc68k_reduced", "pendigits", "satimage"]
+# No constant was chosen on these. R's tables are given by their package and their column of classes.
+SET_ASIDE = ["cells_worm", "letter"]
+SET_ASIDE_IN_R = {
+    "Vehicle": ("mlbench", "Class"),
+    "Zoo": ("mlbench", "type"),
+    "Soybean": ("mlbench", "Class"),
+    "BreastCancer": ("mlbench", "Class"),
+    "Shuttle": ("mlbench", "Class"),
+    "thyroid": ("mclust", "Diagnosis"),
+}
 
 
 def load(folder, name):
@@ -35,6 +47,14 @@ def load(folder, name):
     with np.load(Path(folder, "features", f"{name}.npz")) as file:
         X, truth = file["X"].astype(float), file["truth"]
     return np.log2(X) if name == "golub" else X, truth == truth.max() if name == "leukaemia_all" else truth
+
+
+def load_from_r(name, package, classes):
+    """The complete rows, with every feature scaled."""
+    script = f"data({name}, package='{package}'); write.csv(data.matrix(na.omit({name})), row.names=FALSE)"
+    text = subprocess.run(["Rscript", "-e", script], capture_output=True, text=True, check=True).stdout
+    table = pd.read_csv(io.StringIO(text)).drop(columns="Id", errors="ignore")
+    return scale(table.drop(columns=classes)), table[classes].to_numpy()
 
 
 def planted(n_samples, n_features, n_clusters, seed):
@@ -129,14 +149,22 @@ def omics(folder, n_seeds=20):
     print_table(["Data", "Answers", "Median ARI", "Lowest", "Gaussians like it"], map(row, OMICS))
 
 
-def aside(folder, n_seeds=3):
-    cases = {name: load(folder, name) for name in SET_ASIDE}
+def touching(folder):
+    cases = {name: load(folder, name) for name in TOUCHING}
     cancer = datasets.load_breast_cancer()
     cases |= {
         "digits": datasets.load_digits(return_X_y=True),
         "breast_cancer": (scale(cancer.data), cancer.target),
     }
+    print_choices(cases)
 
+
+def aside(folder):
+    cases = {name: load(folder, name) for name in SET_ASIDE}
+    print_choices(cases | {name: load_from_r(name, *source) for name, source in SET_ASIDE_IN_R.items()})
+
+
+def print_choices(cases, n_seeds=3):
     def row(name):
         X, truth = cases[name]
         rows = np.random.default_rng(0).permutation(len(X))[:1000]
@@ -151,9 +179,9 @@ def aside(folder, n_seeds=3):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, speed, answers, omics, aside)}
+    parts = {part.__name__: part for part in (large, speed, answers, omics, touching, aside)}
     arguments = parser(__doc__, parts)
-    arguments.add_argument("--data", metavar="FOLDER", help="of real data; omics and aside need it")
+    arguments.add_argument("--data", metavar="FOLDER", help="of real data; omics, touching and aside need it")
     given = arguments.parse_args()
     for name in given.parts or list(parts)[: None if given.data else 3]:
         parts[name](given.data)

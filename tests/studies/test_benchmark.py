@@ -51,6 +51,12 @@ def test_every_run_is_that_of_compare_on_its_draw(study):
         assert runs["ari"].tolist() == pytest.approx(expected)
 
 
+def test_a_method_builds_one_graph_for_all_its_partitioners(monkeypatch):
+    plans, plan = [], benchmarking.plan
+    monkeypatch.setattr(benchmarking, "plan", lambda *args, **more: plans.append(0) or plan(*args, **more))
+    assert len(run(methods="cspa").runs) == 2 * len(plans) == 16
+
+
 def test_workers_change_nothing(study):
     assert_same(run(n_jobs=2), study)
 

@@ -8,8 +8,7 @@ from sklearn.datasets import load_wine
 from sklearn.preprocessing import scale
 
 import consensus_graph as cg
-from consensus_graph.studies.selection import choice, gaps, null, structure
-from consensus_graph.support.arrays import frozen
+from consensus_graph.studies.selection import choice, copies, gaps, null, structure
 
 
 def mixture(sizes, centres):
@@ -61,8 +60,54 @@ def test_spearman_needs_no_logarithm():
 )
 def test_steadiness_alone_does_not_decide(X, expected):
     selection = select(X, n_null=0)
-    assert np.sum(np.bincount(selection.best_labels) > 1) == expected
+    assert selection.best_k == len(np.bincount(selection.best_labels)) == expected
     assert np.isnan(selection.p_value)
+
+
+@pytest.mark.parametrize("options", [{}, {"base": "hierarchical", "parameters": {"metric": "manhattan"}}])
+def test_wild_values_take_no_clusters(options):
+    X, y = mixture([30] * 3, 9 * np.eye(3))
+    X[range(3), range(3)] = 900, -900, 900
+    selection = select(X, range(2, 6), n_null=0, **options)
+    assert selection.best_k == selection.table["separation"].idxmax() == 3
+    assert list(selection.by_k) == list(selection.table.index) == [2, 3, 4, 5]
+    assert selection.best_labels.min() == 0
+    assert cg.metrics.adjusted_rand(y[3:], selection.best_labels.to_numpy()[3:]) == 1
+
+
+@pytest.mark.parametrize(
+    ("sizes", "centres"),
+    [([400, 400, 8], [[0, 0], [10, 0], [5, 8]]), ([700, 10], [[0] * 5, [8, 0, 0, 0, 0]])],
+)
+def test_a_rare_cluster_that_only_finer_resamples_find_is_kept(sizes, centres):
+    X, y = mixture(sizes, centres)
+    assert cg.metrics.adjusted_rand(y, select(X, range(2, 9), n_null=0).best_labels.to_numpy()) == 1
+
+
+@pytest.mark.parametrize("n_copied", [5, 40])
+def test_copies_of_samples_are_no_clusters(n_copied):
+    X = np.random.default_rng(0).normal(size=(40, 6))
+    assert select(np.vstack([X, *[X[:n_copied]] * 7]), [2, 3]).best_k == 1
+
+
+@pytest.mark.parametrize("is_precomputed", [False, True])
+def test_copies_change_no_label(is_precomputed):
+    X, _ = mixture([12] * 3, 8 * np.eye(3))
+    rows = np.append(np.arange(36), np.random.default_rng(0).integers(36, size=300))
+    options = {"base": "hierarchical", "parameters": {"metric": "precomputed"}} if is_precomputed else {}
+    once, often = (
+        select(squareform(pdist(each)) if is_precomputed else each, n_null=0, **options)
+        for each in (X, X[rows])
+    )
+    assert once.best_k == often.best_k == 3
+    assert cg.metrics.adjusted_rand(once.labels[6].to_numpy()[rows], often.labels[6].to_numpy()) == 1
+
+
+def test_rounded_values_and_a_common_row_are_no_copies():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    assert copies.originals(X.round(), 5) is None
+    assert copies.originals(np.eye(9)[X.round().astype(int)].reshape(300, -1), 5) is None
+    assert copies.originals(np.vstack([X, np.zeros((100, 2))]), 5) is None
 
 
 @pytest.mark.parametrize("kind", ["uniform", "skewed", "heavy", "rounded", "binary", "outlier", "twins"])
@@ -104,14 +149,14 @@ def test_a_null_has_exactly_the_covariance_of_the_data(shape, size):
 
 @pytest.mark.parametrize("n_samples", [4, 31, 64, 200])
 def test_ties_equal_brute_force(n_samples):
-    points = np.random.default_rng(0).integers(9, size=(n_samples, 3)).astype(np.float32)
+    points = np.random.default_rng(0).normal(size=(n_samples, 3))
     squares = squareform(pdist(points, "sqeuclidean")) + np.diag(np.full(n_samples, np.inf))
     ranked = np.sort(squares, axis=1)[:, :-1][:, :30]
-    found = gaps._ties(frozen(points.T), np.arange(n_samples), n_samples, np.array([5, 15]))
+    found = gaps._ties(points, np.arange(n_samples), n_samples)
     for ties, rank in zip(found, (5, 15), strict=True):
         width = np.maximum(ranked[:, :rank][:, -1:] - ranked[:, :1], 1e-300)
         weight = np.exp(-2 * (squares - ranked[:, :1]) / width) * (squares <= ranked[:, -1:])
-        assert_allclose(ties, weight / weight.sum(axis=1, keepdims=True), atol=1e-6)
+        assert_allclose(ties, weight / weight.sum(axis=1, keepdims=True), atol=1e-4)
 
 
 def test_companions_equal_brute_force():

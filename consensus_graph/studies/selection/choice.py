@@ -2,60 +2,107 @@
 
 Steadiness at one k misleads: merged clusters are as steady as true ones, and so is a set-off outlier
 or the half of a long cluster. But finer resamples respect a true border, and wander over a false one.
+
+A base may find a rare or long cluster only when it is asked for too many, and spend some of those on
+single samples. So what is left of a finer consensus, once its clusters are joined, competes too.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...metrics import adjusted_rand
-from ...support.arrays import Floats, Ints, ratio
+from ...support.arrays import Floats, Ints, ratio, spread
 from .monti import ResamplingConsensus
 
-# A cluster is distinct if its samples find less than this share of their companions outside it.
-MOST_LEAK = 0.1
+# A cluster that finds this share of its companions outside itself counts as a quarter of a cluster.
+_LEAK_SCALE = 0.08
 # A few samples can keep apart by luck, so each cluster is taken to leak this much of a sample more.
 _DOUBT = 0.25
-# What modularity must gain with the log of k, so that near ties do not turn on the seed.
-_LEAST_GAIN = 0.04
-_SAME_GROUPS = 0.95
+# More clusters must raise their count faster than this power of their number.
+_COST_OF_CLUSTERS = 0.2
+# Setting off a small part is easy, so modularity weighs in, up to about that of two halves. Below the
+# range it would rule out a rare cluster beside a single large one.
+_MODULARITIES, _MODULARITY_POWER = (0.2, 0.45), 1.3
+# Joins are picked for their low leaks, which flatters them.
+_JOINED_LEAK, _JOINED_SEPARATION = 1.25, 0.78
 
 
-def judge(by_k: Mapping[int, ResamplingConsensus]) -> pd.DataFrame:
-    """For each k, the worst `leak` of a cluster, the `separation` of all, and their `modularity`.
+class Quality(NamedTuple):
+    """The columns of `KSelection.table` that describe a partition."""
 
-    Leaks come from the resamples at this k and above. A distinct cluster adds to the separation, a
-    leaking one and the PAC take from it, and a cluster of one sample does neither.
-    """
-    rows, resamples = {}, {k: each.ensemble.labels for k, each in by_k.items()}
+    leak: float
+    separation: float
+    modularity: float
+
+
+class _Groups(NamedTuple):
+    """Clusters of more than one sample, made of the consensus clusters at `k`: a row of `parts` each."""
+
+    k: int
+    parts: Floats
+    quality: Quality
+
+
+def choose(by_k: Mapping[int, ResamplingConsensus], candidates: list[int]) -> tuple[int, Ints, pd.DataFrame]:
+    """The candidate of the best separation, its labels, and the `Quality` of the labels at each k."""
+    resamples = {k: each.ensemble.labels for k, each in by_k.items()}
+    qualities, overall, contenders = {}, {}, []
     for k, each in by_k.items():
-        at_each_k = np.array([_companions(each.labels, labels) for labels in resamples.values()])
-        finer, sizes = at_each_k[np.array(list(by_k)) >= k].sum(axis=0), _sizes(each.labels)
-        leaks = 1 - ratio(finer.diagonal(), finer.sum(axis=1))[sizes > 1]
-        worth = np.log(2 * MOST_LEAK / (MOST_LEAK + leaks + _DOUBT / sizes[sizes > 1]))
-        rows[k] = leaks.max(initial=0), worth.sum() - each.pac, _modularity(at_each_k.sum(axis=0))
-    return pd.DataFrame.from_dict(rows, "index", columns=["leak", "separation", "modularity"])
+        companions = {other: _companions(each.labels, labels) for other, labels in resamples.items()}
+        finer = np.sum([table for other, table in companions.items() if other >= k], axis=0)
+        overall[k] = np.sum(list(companions.values()), axis=0)
+        groups = list(_joins(k, _sizes(each.labels), finer, overall[k]))
+        qualities[k] = groups[0].quality if groups else Quality(0, 0, 0)
+        contenders += [each for each in groups if len(each.parts) in candidates]
+
+    best_k = max(candidates, key=lambda k: qualities[k].separation)
+    labels = by_k[best_k].labels
+    best = max(contenders, key=lambda each: each.quality.separation, default=None)
+    # Single samples keep clusters of their own only if the number of the others is no candidate.
+    if best is not None and best.quality.separation >= qualities[best_k].separation:
+        best_k, labels = len(best.parts), _labels(best.parts, by_k[best.k].labels, overall[best.k])
+        qualities[best_k] = best.quality
+    return best_k, labels, pd.DataFrame(qualities.values(), list(qualities), dtype=float)
 
 
-def choose(table: pd.DataFrame, by_k: Mapping[int, ResamplingConsensus]) -> int:
-    """The k of the best separation. If a cluster leaks there, the best modularity may be at a finer one.
-
-    Where no border is sharp, separation only favours having few borders.
-    """
-    best = int(table["separation"].idxmax())
-    if table["leak"][best] >= MOST_LEAK or np.sum(_sizes(by_k[best].labels) > 1) < 2:
-        best = max(best, int((table["modularity"] - _LEAST_GAIN * np.log(table.index)).idxmax()))
-    return min(k for k in by_k if k == best or _have_same_groups(by_k[k].labels, by_k[best].labels))
+def n_single(found: ResamplingConsensus) -> int:
+    """How many of its clusters a consensus spends on single samples."""
+    return int(np.sum(_sizes(found.labels) == 1))
 
 
-def _have_same_groups(coarse: Ints, fine: Ints) -> bool:
-    """Whether all that the finer clustering adds is to set off single samples."""
-    is_group = _sizes(fine) > 1
-    if not np.sum(_sizes(coarse) > 1) == is_group.sum() > 0:
-        return False
-    is_grouped = is_group[fine] & (fine >= 0)
-    return adjusted_rand(coarse[is_grouped], fine[is_grouped]) >= _SAME_GROUPS
+def _joins(k: int, sizes: Ints, finer: Floats, overall: Floats) -> Iterator[_Groups]:
+    """The consensus clusters, and then ever fewer: the two that leak most into each other are joined."""
+    parts, is_joined = np.eye(len(sizes))[sizes > 1], False
+    while len(parts) > 1:
+        companions = parts @ finer @ parts.T
+        shares = ratio(companions, companions.sum(axis=1, keepdims=True))
+        modularity = _modularity(parts @ overall @ parts.T)
+        yield _Groups(k, parts, _quality(1 - shares.diagonal(), parts @ sizes, modularity, is_joined))
+        mutual = shares + shares.T
+        np.fill_diagonal(mutual, -1)
+        kept, lost = np.unravel_index(mutual.argmax(), mutual.shape)
+        joined = parts.copy()
+        joined[kept] += parts[lost]
+        parts, is_joined = np.delete(joined, lost, axis=0), True
+
+
+def _quality(leaks: Floats, sizes: Floats, modularity: float, is_joined: bool) -> Quality:
+    """The separation rests on a count of the clusters, in which each counts less the more it leaks."""
+    doubted = leaks * (_JOINED_LEAK if is_joined else 1) + _DOUBT / sizes
+    count = np.sum((1 + doubted / _LEAK_SCALE) ** -2)
+    separation = (
+        count / len(sizes) ** _COST_OF_CLUSTERS * np.clip(modularity, *_MODULARITIES) ** _MODULARITY_POWER
+    )
+    return Quality(leaks.max(), separation * (_JOINED_SEPARATION if is_joined else 1), modularity)
+
+
+def _labels(parts: Floats, clusters: Ints, companions: Floats) -> Ints:
+    """A single sample joins the group whose samples are most often with it, or gets -1 if none ever is."""
+    affinity = companions @ parts.T / (parts @ _sizes(clusters))
+    nearest = np.where(affinity.any(axis=1), affinity.argmax(axis=1), -1)
+    return spread(np.where(parts.any(axis=0), parts.argmax(axis=0), nearest), clusters, -1)
 
 
 def _sizes(labels: Ints) -> Ints:
@@ -72,12 +119,10 @@ def _companions(clusters: Ints, resamples: Ints) -> Floats:
 
     A sample's companions in one resample add up to 1.
     """
-    n_clusters, width = int(clusters.max()) + 1, int(resamples.max()) + 1
-    counts = []
-    for labels in resamples.T:
-        is_labelled = (labels >= 0) & (clusters >= 0)
-        cells = clusters[is_labelled] * width + labels[is_labelled]
-        counts.append(np.bincount(cells, minlength=n_clusters * width).reshape(n_clusters, width))
-    table = np.hstack(counts).astype(float)
+    # The first row and the first column of each resample take what has no label.
+    height, width = int(clusters.max()) + 2, int(resamples.max()) + 2
+    offsets = (clusters + 1) * width + 1
+    counts = [np.bincount(offsets + labels, minlength=height * width) for labels in resamples.T]
+    table = np.hstack([each.reshape(height, width)[1:, 1:] for each in counts]).astype(float)
     shares = ratio(table, table.sum(axis=0) - 1)
     return np.einsum("ic,jc", shares, table) - np.diag(shares.sum(axis=1))

@@ -67,6 +67,8 @@ class ResamplingConsensus:
     reassign : bool
         After cutting the tree, move each sample to the cluster with which it has the highest consensus.
         `select_k` does so, since one early merge can misplace a few samples. ConsensusClusterPlus does not.
+    given_labels : array, optional
+        Labels that take the place of the tree's. `select_k` gives its answer to the consensus at `best_k`.
     """
 
     ensemble: Hypergraph
@@ -74,6 +76,7 @@ class ResamplingConsensus:
     max_pairs: float = np.inf
     seed: int = 0
     reassign: bool = False
+    given_labels: Ints | None = None
 
     @property
     def is_exact(self) -> bool:
@@ -116,14 +119,9 @@ class ResamplingConsensus:
 
         Past `max_pairs` it is the method "eac", which needs no matrix.
         """
-        labels = self._cut_of_tree()
-        for _ in range(_MOST_ROUNDS if self.reassign else 0):
-            moved = self._reassigned(labels)
-            if np.array_equal(moved, labels) or len(np.unique(moved)) < len(np.unique(labels)):
-                break
-            labels = moved
-        is_drawn = labels >= 0
-        return spread(size_ranks(labels[is_drawn], np.ones(is_drawn.sum())), labels, -1)
+        labels = self._own_labels() if self.given_labels is None else self.given_labels
+        has_label = labels >= 0
+        return spread(size_ranks(labels[has_label], np.ones(has_label.sum())), labels, -1)
 
     @cached_property
     def item_consensus(self) -> pd.DataFrame:
@@ -159,6 +157,15 @@ class ResamplingConsensus:
     @cached_property
     def _shares(self) -> PairShares:
         return PairShares(self.ensemble.labels)
+
+    def _own_labels(self) -> Ints:
+        labels = self._cut_of_tree()
+        for _ in range(_MOST_ROUNDS if self.reassign else 0):
+            moved = self._reassigned(labels)
+            if np.array_equal(moved, labels) or len(np.unique(moved)) < len(np.unique(labels)):
+                break
+            labels = moved
+        return labels
 
     def _cut_of_tree(self) -> Ints:
         if not self.is_exact:

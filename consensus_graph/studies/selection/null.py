@@ -87,8 +87,8 @@ def _null_pac(
         points = unclustered(scores, "normal", rng)
         if placement is not None:
             points = placement[0] + points @ placement[1]
-    by_k = resampling.run(resampling.table(points), counts, draw_seed(rng))
-    return [_pac(members.labels) for members in by_k.values()]
+    fit = resampling.fitter(resampling.table(points), draw_seed(rng))
+    return [_pac(fit(k).labels) for k in counts]
 
 
 def _pac(labels: Ints) -> float:

@@ -1,28 +1,30 @@
 """Cluster many subsamples at each number of clusters, in the same way for the data and for its nulls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from ...generation.bases import Base, BuiltIn, Function
-from ...generation.distances import CORRELATIONS, distance_matrix
+from ...generation.distances import CORRELATIONS, METRICS, distance_matrix, exemplars
 from ...generation.features import Features, check_enough_rows
 from ...generation.fitted import FittedEnsemble
 from ...generation.hierarchical import cut_tree
 from ...generation.members import FittedBase, MemberError
-from ...generation.pairs import steps_of
+from ...generation.pairs import Pairs, steps_of
 from ...generation.plan import Plan
 from ...support.advice import Advice, message_of, option
-from ...support.arrays import Floats, ratio
+from ...support.arrays import Floats, Ints, ratio
 from ...support.blas import one_blas_thread
 from ...support.checks import as_list
 from ...support.seeds import as_generator
 
 _FEWEST_ROWS = 200
-# Many samples need few resamples for a precise PAC.
-_ROWS_RESAMPLED, _FEWEST_RESAMPLES = 20_000, 20
+# The mean over several nulls needs few resamples of each.
+_NULL_RESAMPLES = 20
+_ROWS_SEARCHED = 2000
 _ON_DISTANCES = ("hierarchical", "pam")
 
 
@@ -54,13 +56,9 @@ class Resampling:
 
     def for_null(self, table: Features) -> Self:
         """The same resampling, once it is known what a null must look like to stand in for the table."""
-        settings = [{"metric": metric} for metric in self._metrics] or [{}]
-        uses: list[Any] = [
-            (base, each if "metric" in base.parameters else {}) for base in self._bases for each in settings
-        ]
-        kinds = set(self.plan.pairs(table, uses))
-        on_distances = kinds == {"distances"} and isinstance(table, np.ndarray)
-        if kinds != {None} and not on_distances:
+        meanings = self._pairs(table)
+        on_distances = meanings == {"distances"} and isinstance(table, np.ndarray)
+        if meanings != {None} and not on_distances:
             raise ValueError(
                 "The null can be fitted to features or to a dense matrix of distances. Other values between "
                 "samples do not say what data without clusters would look like. Pass the features, or "
@@ -71,6 +69,20 @@ class Resampling:
                 + " to choose k without a test."
             )
         return replace(self, on_distances=on_distances)
+
+    def part(self, table: Features, rows: Ints) -> Features:
+        """What the bases take for some of the samples."""
+        return table[rows] if self._pairs(table) == {None} else table[np.ix_(rows, rows)]
+
+    def completed(self, table: Features, labels: Ints, lone: Ints) -> Ints:
+        """The labels, where each `lone` sample has that of its nearest among some of the others."""
+        known, (metric, *_) = np.flatnonzero(labels >= 0), self._metrics or ["euclidean"]
+        known = known[:: 1 + len(known) // _ROWS_SEARCHED]
+        completed = labels.copy()
+        completed[lone] = exemplars(
+            table, labels, known, metric if metric in METRICS else "euclidean"
+        ).predict(table[lone])
+        return completed
 
     def table(self, points: Floats) -> Floats:
         """What the bases take for these points."""
@@ -94,13 +106,23 @@ class Resampling:
             return [points]
         return [points, ratio(points - points[0], np.std(points - points[0], axis=0))]
 
-    def run(self, features: Features, counts: Sequence[int], seed: int) -> dict[int, FittedEnsemble]:
-        """The members for each number of clusters. They all have the same subsamples."""
+    def fitter(self, features: Features, seed: int) -> Callable[[int], FittedEnsemble]:
+        """What gives the resamples for a number of clusters. All numbers have the same subsamples."""
         if self.is_euclidean and isinstance(features, np.ndarray) and len(features) < features.shape[1]:
             features = _in_own_span(features)
-        if self._shares_distances(features):
-            return self._run_on_distances(features, counts, seed)
-        return {k: self._fit(self.plan, features, k, seed) for k in counts}
+        if not self._shares_distances(features):
+            return partial(self._fit, self.plan, features, seed)
+        (metric,) = self._metrics or ["euclidean"]
+        plan = replace(self.plan, parameters={**(self.plan.parameters or {}), "metric": "precomputed"})
+        fit = partial(self._fit, plan, distance_matrix(features, metric), seed)
+        if all(base.name == "hierarchical" for base in self._bases):
+            fit = partial(_cut, fit(2, keep_models=True))
+        return lambda n_clusters: _with_metric(fit(n_clusters), metric)
+
+    def in_proportion(self, n_samples: int) -> Self:
+        """The same resampling, with its subsample as a share, so that it suits a part of the samples."""
+        sampling = replace(self.plan.sampling, subsample=self.plan.sampling.n_rows(n_samples) / n_samples)
+        return replace(self, plan=replace(self.plan, sampling=sampling))
 
     def shrunk(self, n_samples: int, n_kept: int) -> Self:
         """A cheaper resampling, of `n_kept` of the samples, for comparing the data with many nulls."""
@@ -108,7 +130,7 @@ class Resampling:
         if n_kept < n_samples:
             n_rows = max(sampling.n_rows(n_samples) * n_kept // n_samples, _FEWEST_ROWS, n_kept // 10)
             sampling = replace(sampling, subsample=min(n_rows, n_kept))
-        n_resamples = min(max(_ROWS_RESAMPLED // n_kept, _FEWEST_RESAMPLES), self.n_resamples)
+        n_resamples = min(_NULL_RESAMPLES, self.n_resamples)
         return replace(self, plan=replace(self.plan, sampling=sampling, n_partitions=n_resamples))
 
     @property
@@ -126,6 +148,14 @@ class Resampling:
         is_plain = all(metric == "euclidean" for metric in self._metrics)
         return is_built_in and is_plain and not self.plan.sampling.changes_columns
 
+    def _pairs(self, table: Features) -> set[Pairs | None]:
+        """What the bases take the table's values for; None is features."""
+        settings = [{"metric": metric} for metric in self._metrics] or [{}]
+        uses: list[Any] = [
+            (base, each if "metric" in base.parameters else {}) for base in self._bases for each in settings
+        ]
+        return set(self.plan.pairs(table, uses))
+
     def _shares_distances(self, features: Features) -> bool:
         """Whether one matrix can serve all members, and is not much larger than theirs."""
         sampling, n_samples = self.plan.sampling, features.shape[0]
@@ -133,24 +163,8 @@ class Resampling:
         is_same = len(self._metrics) <= 1 and not sampling.changes_columns
         return can_share and is_same and n_samples <= 2 * sampling.n_rows(n_samples)
 
-    def _run_on_distances(
-        self, features: Features, counts: Sequence[int], seed: int
-    ) -> dict[int, FittedEnsemble]:
-        (metric,) = self._metrics or ["euclidean"]
-        distances = distance_matrix(features, metric)
-        plan = replace(self.plan, parameters={**(self.plan.parameters or {}), "metric": "precomputed"})
-        if all(base.name == "hierarchical" for base in self._bases):
-            trees = self._fit(plan, distances, counts[0], seed, keep_models=True)
-            by_k = {k: replace(trees, bases=[_cut(each, k) for each in trees.bases]) for k in counts}
-        else:
-            by_k = {k: self._fit(plan, distances, k, seed) for k in counts}
-        for members in by_k.values():
-            for member in members.bases:
-                member.provenance["metric"] = metric
-        return by_k
-
     def _fit(
-        self, plan: Plan, table: Features, n_clusters: int, seed: int, keep_models: bool = False
+        self, plan: Plan, table: Features, seed: int, n_clusters: int, keep_models: bool = False
     ) -> FittedEnsemble:
         preset = {"n_clusters": n_clusters}
         if plan.base == "kmeans":
@@ -172,7 +186,17 @@ def _in_own_span(points: Floats) -> Floats:
         return np.ascontiguousarray(np.transpose(np.linalg.qr((points - points.mean(axis=0)).T, mode="r")))
 
 
-def _cut(member: FittedBase, n_clusters: int) -> FittedBase:
-    labels = member.labels.copy()
-    labels[labels >= 0] = cut_tree(member.model.tree, n_clusters)
-    return FittedBase(member.name, labels, member.provenance | {"n_clusters": n_clusters})
+def _cut(trees: FittedEnsemble, n_clusters: int) -> FittedEnsemble:
+    members = []
+    for member in trees.bases:
+        labels = member.labels.copy()
+        labels[labels >= 0] = cut_tree(member.model.tree, n_clusters)
+        members.append(FittedBase(member.name, labels, member.provenance | {"n_clusters": n_clusters}))
+    return replace(trees, bases=members)
+
+
+def _with_metric(fitted: FittedEnsemble, metric: str) -> FittedEnsemble:
+    """The members took precomputed distances, but their record names the metric of those."""
+    for member in fitted.bases:
+        member.provenance["metric"] = metric
+    return fitted

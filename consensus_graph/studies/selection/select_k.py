@@ -1,7 +1,7 @@
 """`select_k`: choose the number of clusters by how steady each is under resampling."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,8 @@ from ...support.blas import one_blas_thread
 from ...support.checks import as_counts, check_count, check_limit
 from ...support.seeds import Seed, as_generator, draw_seed
 from . import null, structure
-from .choice import choose, judge
+from .choice import choose, n_single
+from .copies import originals
 from .monti import ResamplingConsensus
 from .resampling import Resampling
 
@@ -37,10 +38,11 @@ class KSelection:
     best_k : int
         1 if the test finds no clusters, that is, if `p_value` is above `alpha`.
     table : DataFrame
-        One row per k. `pac`, `area` and `delta_area` describe the consensus, and `pac_se` and
-        `area_se` are the errors from sampling pairs. `leak`, `separation` and `modularity` decide
-        between the k. With a null there are also its mean PAC (`null_pac`), the range of that
-        (`null_pac_low`, `null_pac_high`), its log ratio to the data's (`score`), and the `p_value`.
+        One row per k. `pac`, `area` and `delta_area` describe the consensus, and `pac_se` and `area_se`
+        are the errors from sampling pairs. `separation` decides between the k, from the clusters' leaks
+        (of which `leak` is the largest) and their `modularity`. With a null there are also its mean PAC
+        (`null_pac`), the range of that (`null_pac_low`, `null_pac_high`), its log ratio to the data's
+        (`score`), and the `p_value`.
     by_k : dict of ResamplingConsensus
         The consensus at each candidate.
     """
@@ -134,35 +136,37 @@ def select_k(
 
     The consensus is that of Monti et al. (2003). The test compares the gaps between the samples with
     those in Gaussian, uniform and log-normal data of the same covariance. The best k is the one whose
-    clusters the subsamples keep apart best, even when they are cut finer.
+    clusters the subsamples keep apart best, even when they are cut finer. Exact copies of a sample
+    count once.
 
     Parameters
     ----------
     X : array, data frame or sparse matrix of shape (n_samples, n_features)
         Or the square matrix that a precomputed `base` takes. The null needs dense distances.
-    n_clusters : list or range of int
-        The candidates. 1 is always one of them, through the test.
-    base : any base of `generate_ensemble` that takes a number of clusters
-        Such as "kmeans", "hierarchical", "pam" or "leiden".
+    n_clusters : list or range of int, default: range(2, 9)
+        The candidates, which should reach past the k that you expect. 1 is always one, through the test.
+    base : str, estimator or function, default: "kmeans"
+        Any base of `generate_ensemble` that takes a number of clusters, such as "hierarchical" or "pam".
     parameters : dict, optional
         Of the base, as in `generate_ensemble`: say, ``{"metric": "pearson", "linkage": "ward"}``.
-    n_resamples : int
+    n_resamples : int, default: 100
         Every k uses the same subsamples.
-    subsample, features : float or int
+    subsample, features : float or int, default: 0.8 and all
         The share or number of rows, and of columns, in each.
-    n_null : int
+    n_null : int, default: 10
         The number of Gaussians whose PAC is set beside the data's. With 0 there is no test either,
         and the answer is never 1.
-    alpha : float
+    alpha : float, default: 0.01
         The accepted chance of finding clusters where there are none, from 0.0001. Below 0.01, the
-        test takes longer in proportion.
-    max_pairs : float
+        test takes longer in proportion. It stops once the answer is plain, so a clear case has a p-value
+        of about `alpha` or half of it, and no less.
+    max_pairs : float, default: 5,000,000
         With more pairs of samples, that many are drawn at random, and no n × n matrix is formed.
     random_state : int or Generator, optional
         Fixes the subsamples, their clustering and the test.
     n_jobs : int, optional
         Workers, through joblib. It never changes the answer.
-    progress : bool
+    progress : bool, default: True
         Show a bar on standard error once the work has taken two seconds.
 
     Returns
@@ -191,18 +195,19 @@ def select_k(
     resampling.check(data, counts[-1])
     if n_null:
         resampling = resampling.for_null(data)
+    share = sampling.n_rows(data.shape[0]) / data.shape[0]
+    names, copies = sample_names(X), originals(data, counts[-1] / share)
+    if copies:
+        resampling, data = resampling.in_proportion(data.shape[0]), resampling.part(data, copies[0])
 
-    by_k = {
-        k: ResamplingConsensus(members.to_hypergraph(sample_names(X)), k, max_pairs, seed, reassign=True)
-        for k, members in resampling.run(data, counts, seed).items()
-    }
-    table = summarise(by_k).join(judge(by_k))
-    best_k = choose(table, by_k)
+    best_k, by_k, table = _choice(data, None if copies else names, resampling, counts, max_pairs, seed)
     if n_null:
         rows = null.compared_rows(by_k[best_k].labels, counts[-1], rng)
         table = table.join(_against_nulls(data, rows, resampling, by_k, n_null, alpha, rng))
+    if copies:
+        by_k = {k: _with_copies(each, copies[1], names) for k, each in by_k.items()}
     has_clusters = not n_null or table["p_value"].iloc[0] <= alpha
-    return KSelection(best_k if has_clusters else 1, table, by_k)
+    return KSelection(best_k if has_clusters else 1, summarise(by_k).join(table), by_k)
 
 
 def summarise(by_k: Mapping[int, ResamplingConsensus]) -> pd.DataFrame:
@@ -237,6 +242,42 @@ def _check_request(
     return counts
 
 
+def _choice(
+    data: Features,
+    names: pd.Index | None,
+    resampling: Resampling,
+    counts: list[int],
+    max_pairs: float,
+    seed: int,
+) -> tuple[int, dict[int, ResamplingConsensus], pd.DataFrame]:
+    """The best candidate, the consensus at each, and the columns that decided."""
+    fit = resampling.fitter(data, seed)
+
+    def consensus_at(k: int) -> ResamplingConsensus:
+        return ResamplingConsensus(fit(k).to_hypergraph(names), k, max_pairs, seed, reassign=True)
+
+    by_k = {k: consensus_at(k) for k in counts}
+    # Clusters that are spent on single samples say nothing of the others, so as many more are asked for.
+    finest = min(counts[-1] + n_single(by_k[counts[-1]]), resampling.plan.sampling.n_rows(data.shape[0]) // 2)
+    finer = {k: consensus_at(k) for k in range(counts[-1] + 1, finest + 1)}
+    best_k, labels, qualities = choose(by_k | finer, counts)
+    if len(lone := np.flatnonzero((labels < 0) & (by_k[best_k].labels >= 0))):
+        labels = resampling.completed(data, labels, lone)
+    by_k[best_k] = replace(by_k[best_k], given_labels=labels)
+    return best_k, by_k, qualities.loc[counts]
+
+
+def _with_copies(found: ResamplingConsensus, original: Ints, names: pd.Index | None) -> ResamplingConsensus:
+    ensemble = Hypergraph.from_labels(
+        found.ensemble.labels[original],
+        missing=-1,
+        sample_names=names,
+        partition_names=found.ensemble.partition_names,
+        provenance=[partition.provenance for partition in found.ensemble.partitions],
+    )
+    return replace(found, ensemble=ensemble, given_labels=found.labels[original])
+
+
 def _against_nulls(
     data: Features,
     rows: Ints,
@@ -247,13 +288,14 @@ def _against_nulls(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     n_samples = data.shape[0]
-    table = dense(data[np.ix_(rows, rows) if resampling.on_distances else rows])
+    table = dense(resampling.part(data, rows))
     with one_blas_thread():
         points = coordinates(table) if resampling.on_distances else table
     p_value = structure.p_value(resampling.views(points), alpha, rng, resampling.n_jobs, resampling.progress)
     resampling = resampling.shrunk(n_samples, len(rows))
     if n_samples > len(rows):
-        labels = {k: each.labels for k, each in resampling.run(table, list(by_k), draw_seed(rng)).items()}
+        fit = resampling.fitter(table, draw_seed(rng))
+        labels = {k: fit(k).labels for k in by_k}
     else:
         labels = {k: each.ensemble.labels[:, : resampling.n_resamples] for k, each in by_k.items()}
     return null.compare_with_null(points, resampling, labels, n_null, rng).assign(p_value=p_value)

@@ -18,10 +18,12 @@ N_COMPONENTS = 10
 # In a close case, small data sets get more draws, which cost little and keep the seed from deciding.
 _SAMPLES_DRAWN, _MOST_DRAWS = 60_000, 1000
 _DRAWS_PER_TASK = 25
+# The measures have random starts. The data's are averaged, so that luck in those does not decide.
+_N_LOOKS = 8
 _PLAINLY_ABOVE = 0.2
-# A stray holds more than this share of a component's variance, and more than a Gaussian's samples
+# An outlier holds more than this share of a component's variance, and more than a Gaussian's samples
 # would, but for the given chance.
-_STRAY_SHARE, _STRAY_CHANCE, _STRAY_ROUNDS = 0.25, 1e-5, 5
+_OUTLIER_SHARE, _OUTLIER_CHANCE, _OUTLIER_ROUNDS = 0.25, 1e-5, 5
 
 
 def p_value(
@@ -41,7 +43,7 @@ def _test(
 ) -> float:
     """Draw in stages, and go on only while the p-value is near `alpha`."""
     with one_blas_thread():
-        observed = cohesion(points, rng)
+        observed = np.mean([cohesion(points, rng) for _ in range(_N_LOOKS)], axis=0)
     most = max(1 / alpha, min(_SAMPLES_DRAWN / len(points), _MOST_DRAWS))
     stages = np.ceil(np.array([0, 1, min(2 / alpha, most), most]) / _DRAWS_PER_TASK).astype(int)
     values = np.tile(observed, (len(SHAPES), 1, 1))
@@ -71,13 +73,13 @@ def _of_nulls(task: tuple[str, int], points: Floats) -> list[Floats]:
 
 
 def _leading_scores(points: Floats) -> Floats:
-    """Strays are left out. They would take up components, and stretch the nulls until those fell apart."""
+    """Outliers are left out. They would take up components, and stretch the nulls until those fell apart."""
     scores, _ = principal_axes(points)
-    for _ in range(_STRAY_ROUNDS):
+    for _ in range(_OUTLIER_ROUNDS):
         squares = np.square(scores[:, :N_COMPONENTS])
-        by_chance = betainccinv(0.5, len(scores) / 2 - 1, _STRAY_CHANCE / squares.size)
-        is_stray = (squares > max(_STRAY_SHARE, by_chance) * squares.sum(axis=0)).any(axis=1)
-        if not is_stray.any():
+        by_chance = betainccinv(0.5, len(scores) / 2 - 1, _OUTLIER_CHANCE / squares.size)
+        is_outlier = (squares > max(_OUTLIER_SHARE, by_chance) * squares.sum(axis=0)).any(axis=1)
+        if not is_outlier.any():
             break
-        scores, _ = principal_axes(scores[~is_stray])
+        scores, _ = principal_axes(scores[~is_outlier])
     return scores[:, :N_COMPONENTS]
