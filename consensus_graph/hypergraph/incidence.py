@@ -15,6 +15,7 @@ from scipy import sparse
 from ..support.arrays import Floats, Ints, frozen
 from ..support.memory import require_dense
 from ..support.threads import over_blocks, summed_over_blocks
+from ..support.vectors import DOUBLES, pack
 from . import kernels
 from .best_group import best_group
 from .kernels import Rows
@@ -97,17 +98,20 @@ class Incidence:
         if table.ndim == 1:
             return self._own_of_dense(table[None], np.zeros(self.n_rows, np.int64))
         require_dense(self.n_rows, table.shape[1], "A table by sample", "Ask for fewer clusters.")
-        sums = np.zeros((self.n_rows, table.shape[1]))
-        add_up = partial(kernels.sum_table_rows, self.rows, frozen(table, float), sums)
-        over_blocks(add_up, self.n_rows, self._steps(table))
-        return sums
+        packed = pack(table, np.float64)
+        sums = np.zeros((self.n_rows, len(packed) * DOUBLES))
+        add_up = partial(kernels.sum_table_rows, self.rows, packed, sums)
+        over_blocks(add_up, self.n_rows, self.n_entries * len(packed))
+        return sums[:, : table.shape[1]]
 
     def transposed_dot(self, table: Floats) -> Floats:
         """Fᵀ @ table: for each hyperedge, the sum of its rows' entries or rows."""
         if table.ndim == 1:
             return self._dense_counts(np.zeros(self.n_rows, np.int64), table, 1)[0]
         scatter = partial(kernels.scatter_table_rows, self.rows, frozen(table, float))
-        return summed_over_blocks(scatter, self.n_rows, self._steps(table), (self.n_columns, table.shape[1]))
+        n_blocks = -(-table.shape[1] // DOUBLES)
+        shape = self.n_columns, n_blocks * DOUBLES
+        return summed_over_blocks(scatter, self.n_rows, self.n_entries * n_blocks, shape)[:, : table.shape[1]]
 
     def count(self, groups: Ints, mass: Floats, n_groups: int | None = None) -> sparse.csr_array:
         """How much of each group lies in each hyperedge. Rows of group -1 are left out."""
@@ -142,9 +146,6 @@ class Incidence:
         scored = self.to_sparse()
         scored.data *= table.sorted_indices()[np.repeat(groups, self.row_lengths), scored.indices]
         return scored.sum(axis=1)
-
-    def _steps(self, table: Floats) -> float:
-        return self.n_entries * (1 + table.shape[1] // 8)
 
     def _own_of_dense(self, table: Floats, groups: Ints) -> Floats:
         sums, inputs = np.empty(self.n_rows), (frozen(table, float), frozen(groups, np.int64))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..hypergraph import Atoms, Hypergraph
-from ..support.arrays import Floats, ratio
+from ..support.arrays import Floats, Ints, ratio
 from ..support.checks import check_count, check_positive
 from .base import Method, Solution
 from .restarts import require_dense_steps, starting_labels, subset_of, subset_size
@@ -66,18 +66,21 @@ class AlternatingMethod(Method):
         require_dense_steps(self.name, atoms.incidence, n_clusters)
         subset = subset_of(atoms, subset_size(n_clusters), rng)
         starts = (
-            np.eye(n_clusters)[labels] for labels in starting_labels(subset, n_clusters, self.n_init, rng)
+            self.fit_model(subset, self._affinity(subset, labels, n_clusters))
+            for labels in starting_labels(subset, n_clusters, self.n_init, rng)
         )
-        best = max(
-            (self._iterate(subset, self.fit_model(subset, start)) for start in starts),
-            key=lambda step: step.objective,
-        )
+        best = max((self._iterate(subset, start) for start in starts), key=lambda step: step.objective)
         if subset is not atoms:
             best = self._iterate(atoms, best.model)
-        membership = ratio(best.affinity, np.einsum("ij->i", best.affinity)[:, None], 1 / n_clusters)
-        return Solution(
-            membership.argmax(axis=1), membership, objective=best.objective, converged=best.converged
-        )
+        return self._solution(atoms, best)._replace(objective=best.objective, converged=best.converged)
+
+    def _affinity(self, atoms: Atoms, labels: Ints, n_clusters: int) -> Floats:
+        return np.eye(n_clusters)[labels]
+
+    def _solution(self, atoms: Atoms, step: Step) -> Solution:
+        total = np.einsum("ij->i", step.affinity)[:, None]
+        membership = ratio(step.affinity, total, 1 / step.affinity.shape[1])
+        return Solution(membership.argmax(axis=1), membership)
 
     def _iterate(self, atoms: Atoms, model: Floats) -> Step:
         previous = -np.inf
@@ -91,32 +94,44 @@ class AlternatingMethod(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class KMeansMethod(AlternatingMethod):
-    """A method that gives each atom to its closest centre: by default, each member's shares of labels."""
+    """A method that gives each atom to its closest centre: by default, each member's shares of labels.
+
+    Its affinities are the mass of each hyperedge (row) in each cluster, so it holds no table by atom.
+    """
 
     @abstractmethod
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        """Minus each atom's distance to each centre, up to a constant for the atom.
+        """What each hyperedge takes off its atoms' distance to each centre.
 
         :meta private:
         """
 
     @abstractmethod
-    def utility(self, atoms: Atoms, closeness: Floats) -> float:
-        """The objective, given each atom's closeness to its own centre.
+    def utility(self, atoms: Atoms, closeness: float) -> float:
+        """The objective, given the summed closeness of all samples to their own centres.
 
         :meta private:
         """
 
-    def solve(self, ensemble: Hypergraph, n_clusters: int, rng: np.random.Generator) -> Solution:
-        return super().solve(ensemble, n_clusters, rng)._replace(membership=None)
-
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
-        return label_shares(atoms, atoms.incidence.transposed_dot(atoms.mass[:, None] * affinity))
+        return label_shares(atoms, affinity)
 
     def assign(self, atoms: Atoms, model: Floats) -> tuple[float, Floats]:
-        scores = self.closeness(atoms, model)
-        labels = scores.argmax(axis=1)
-        return self.utility(atoms, scores[np.arange(len(labels)), labels]), np.eye(model.shape[1])[labels]
+        table = self.closeness(atoms, model)
+        counts = self._affinity(atoms, _closest(atoms, table), model.shape[1])
+        return self.utility(atoms, float((counts * table).sum())), counts
+
+    def _affinity(self, atoms: Atoms, labels: Ints, n_clusters: int) -> Floats:
+        return atoms.incidence.count(labels, atoms.mass, n_clusters).toarray().T
+
+    def _solution(self, atoms: Atoms, step: Step) -> Solution:
+        return Solution(_closest(atoms, self.closeness(atoms, step.model)))
+
+
+def _closest(atoms: Atoms, table: Floats) -> Ints:
+    """Only the differences between centres count, and they must fit single precision."""
+    lead = table - table.max(axis=1, keepdims=True)
+    return atoms.incidence.best(ratio(lead, -lead.min()).T)[0]
 
 
 def label_shares(atoms: Atoms, counts: Floats) -> Floats:

@@ -32,8 +32,8 @@ class KCC(KMeansMethod):
     name: ClassVar[str] = "kcc"
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
-        return atoms.incidence.dot(atoms.hyperedge_weight[:, None] * np.log2(np.maximum(model, SHARE_FLOOR)))
+        return atoms.hyperedge_weight[:, None] * np.log2(np.maximum(model, SHARE_FLOOR))
 
-    def utility(self, atoms: Atoms, closeness: Floats) -> float:
+    def utility(self, atoms: Atoms, closeness: float) -> float:
         by_chance = atoms.hyperedge_weight @ xlogy(atoms.hyperedge_mass, atoms.label_share) / np.log(2)
-        return float((atoms.mass @ closeness - by_chance) / atoms.mass.sum() / atoms.n_members)
+        return float((closeness - by_chance) / atoms.mass.sum() / atoms.n_members)

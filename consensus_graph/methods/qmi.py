@@ -32,8 +32,8 @@ class QMI(KMeansMethod):
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
         lengths = atoms.member_sums(model**2)[atoms.member_of_hyperedge]
-        return atoms.incidence.dot(atoms.hyperedge_weight[:, None] * (2 * model - lengths))
+        return atoms.hyperedge_weight[:, None] * (2 * model - lengths)
 
-    def utility(self, atoms: Atoms, closeness: Floats) -> float:
+    def utility(self, atoms: Atoms, closeness: float) -> float:
         by_chance = (atoms.hyperedge_weight * atoms.hyperedge_mass * atoms.label_share).sum()
-        return float(((atoms.mass * closeness).sum() - by_chance) / atoms.mass.sum() / atoms.n_members)
+        return float((closeness - by_chance) / atoms.mass.sum() / atoms.n_members)

@@ -29,14 +29,13 @@ class SEC(KMeansMethod):
     name: ClassVar[str] = "sec"
 
     def fit_model(self, atoms: Atoms, affinity: Floats) -> Floats:
-        counts = atoms.incidence.transposed_dot(atoms.mass[:, None] * affinity)
-        return ratio(counts, (atoms.hyperedge_weight * atoms.hyperedge_mass) @ counts)
+        return ratio(affinity, (atoms.hyperedge_weight * atoms.hyperedge_mass) @ affinity)
 
     def closeness(self, atoms: Atoms, model: Floats) -> Floats:
         weight = atoms.hyperedge_weight[:, None]
         lengths = atoms.hyperedge_weight @ model**2
         # A degree is the sum of its sample's hyperedge sizes, so one product gives both terms.
-        return atoms.incidence.dot(weight * (2 * model - atoms.hyperedge_mass[:, None] * lengths))
+        return weight * (2 * model - atoms.hyperedge_mass[:, None] * lengths)
 
-    def utility(self, atoms: Atoms, closeness: Floats) -> float:
-        return float(atoms.mass @ closeness)
+    def utility(self, atoms: Atoms, closeness: float) -> float:
+        return closeness
