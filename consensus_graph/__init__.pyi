@@ -18,6 +18,7 @@ from .graphs import cluster_graph as cluster_graph
 from .graphs import coassociation_features as coassociation_features
 from .graphs import coassociation_graph as coassociation_graph
 from .graphs import reliability as reliability
+from .graphs.base import HyperedgeMatrix as HyperedgeMatrix
 from .hypergraph import Hyperedge as Hyperedge
 from .hypergraph import Hypergraph as Hypergraph
 from .hypergraph import Partition as Partition

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,21 @@ SMALLER_GRAPHS = either(
     "Work on the graph as it is, or on a smaller one: at_atoms(), contract(groups) or cluster_graph.",
     "Use fewer samples, or a method with a smaller graph, such as 'mcla'.",
 )
+
+
+class HyperedgeMatrix(NamedTuple):
+    """What `WeightedGraph.hyperedges` returns.
+
+    Attributes
+    ----------
+    pins : scipy.sparse.csr_array
+        One row per hyperedge, non-zero at its vertices.
+    weight : ndarray
+        The weight of each hyperedge.
+    """
+
+    pins: sparse.csr_array
+    weight: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -227,20 +242,17 @@ class WeightedGraph(ABC):
 
         write_graph(self, path, format, options)
 
-    def hyperedges(self) -> tuple[sparse.csr_array, Floats]:
+    def hyperedges(self) -> HyperedgeMatrix:
         """The graph as a hypergraph: a factored graph's own hyperedges, or any other graph's edges.
 
         Returns
         -------
-        pins : scipy.sparse.csr_array
-            One row per hyperedge, non-zero at its vertices.
-        weight : ndarray
-            The weight of each hyperedge.
+        HyperedgeMatrix
         """
         edges = self.edges()
         ends = np.column_stack([edges.row, edges.col]).ravel()
         parts = (np.ones(len(ends)), ends, np.arange(0, len(ends) + 1, 2))
-        return sparse.csr_array(parts, shape=(edges.nnz, self.n_vertices)), edges.data
+        return HyperedgeMatrix(sparse.csr_array(parts, shape=(edges.nnz, self.n_vertices)), edges.data)
 
     @property
     def n_entries(self) -> int:

@@ -13,7 +13,7 @@ from scipy import sparse
 from ..hypergraph import Atoms, Incidence, row_links
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import available_bytes, require_memory
-from .base import SMALLER_GRAPHS, WeightedGraph, strongest_group
+from .base import SMALLER_GRAPHS, HyperedgeMatrix, WeightedGraph, strongest_group
 from .explicit import contracted
 
 # Both directions of an edge, with their indices, and a working copy.
@@ -106,9 +106,9 @@ class FactoredGraph(IncidenceGraph):
     def widest_hyperedge(self) -> int:
         return int(self.incidence.column_lengths.max())
 
-    def hyperedges(self) -> tuple[sparse.csr_array, Floats]:
+    def hyperedges(self) -> HyperedgeMatrix:
         weight = self.weight / self.divisor if self.net_weight is None else self.net_weight
-        return self.incidence.to_sparse().T.tocsr(), weight
+        return HyperedgeMatrix(self.incidence.to_sparse().T.tocsr(), weight)
 
     def _dense(self) -> Floats:
         matrix = np.empty((self.n_rows, self.n_rows))

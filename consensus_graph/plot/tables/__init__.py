@@ -1,6 +1,6 @@
 """The numbers behind each figure, under the figure's name."""
 
-from .blocks import Blocks, coassociation
+from .blocks import CoassociationBlocks, coassociation
 from .excerpts import bipartite, communities, meta_graph
 from .ranks import critical_difference
 from .results import agreement, confidence, flow, k_scores, levels
@@ -8,7 +8,7 @@ from .samples import annotations, crosstab, embedding
 from .studies import cdf, cluster_consensus, comparison, delta_area, item_consensus, pac, stability, tracking
 
 __all__ = [
-    "Blocks",
+    "CoassociationBlocks",
     "agreement",
     "annotations",
     "bipartite",

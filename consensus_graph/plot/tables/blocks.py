@@ -14,7 +14,7 @@ _MAX_BLOCKS = 600
 _MAX_CLUSTERS = 1000
 
 
-class Blocks(NamedTuple):
+class CoassociationBlocks(NamedTuple):
     """The ordered consensus matrix.
 
     Attributes
@@ -36,7 +36,7 @@ class Blocks(NamedTuple):
     of_sample: Ints
 
 
-def coassociation(result: Clustering) -> Blocks:
+def coassociation(result: Clustering) -> CoassociationBlocks:
     """The co-association between blocks of samples, in the order of the result's tree of levels.
 
     Up to 600 distinct label rows, each is a block. Past that, a block holds similar samples of one
@@ -49,7 +49,7 @@ def coassociation(result: Clustering) -> Blocks:
 
     Returns
     -------
-    Blocks
+    CoassociationBlocks
     """
     result = as_result(result)
     atoms = result.ensemble.atoms
@@ -71,7 +71,7 @@ def coassociation(result: Clustering) -> Blocks:
     place = np.argsort(order)
     tree[:, :2] = np.append(place, len(place) + np.arange(len(tree)))[tree[:, :2].astype(int)]
     blocks = pd.DataFrame({"cluster": cluster[order], "size": size[order]})
-    return Blocks(matrix[np.ix_(order, order)], blocks, tree, atoms.to_samples(place[groups]))
+    return CoassociationBlocks(matrix[np.ix_(order, order)], blocks, tree, atoms.to_samples(place[groups]))
 
 
 def _larger_first(tree: Floats, cluster: Ints) -> None:
