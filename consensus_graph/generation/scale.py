@@ -96,8 +96,8 @@ def _polished(search: ScaleSearch, is_grouped: np.ndarray, groups: Ints) -> Tria
     """The components with one of them in groups, after single nodes have moved."""
     labels = search.components.labels.astype(np.int64)
     labels[is_grouped] = len(labels) + groups
-    labels = moved(search.links, renumber(labels), 1 / search.links.size.sum(), search.rng)
-    return Trial.of(labels.astype(np.int64), 1.0, search.components)
+    polished = moved(search.links, renumber(labels), 1 / search.links.size.sum(), search.rng)
+    return Trial.of(polished.astype(np.int64), 1.0, search.components)
 
 
 def _near_the_best(search: ScaleSearch, trials: list[Trial], merit: Floats, n_members: int) -> Scale:
