@@ -36,7 +36,8 @@ class ConsensusClustering(Clusterer):
     """Cluster the data many times with `generate_ensemble`, and combine the results with `consensus`.
 
     On features, the default members are Leiden runs on the neighbour graph, whose communities are joined
-    unless the samples thin out between them. With `n_clusters`, up to half are landmark-spectral or k-means.
+    unless the samples thin out between them. A Gaussian cloud is one cluster.
+    With `n_clusters`, up to half are landmark-spectral or k-means.
     On a network they are Leiden runs at the resolutions that explain it best.
     The methods "ecg" and "fast_ensemble" bring their own members.
     Features are used in the units given: put a scaler before this step if those differ.
@@ -53,7 +54,7 @@ class ConsensusClustering(Clusterer):
         See `consensus`.
     random_state : int or Generator, optional
     n_jobs : int, optional
-        Workers, through joblib. It never changes the answer.
+        Workers, through joblib. It never changes the answer. They keep scikit-learn's configuration.
     progress : bool
         Show a bar on standard error once the work has taken two seconds.
 

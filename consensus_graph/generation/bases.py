@@ -22,8 +22,9 @@ from .cmeans import fit_cmeans
 from .features import Features
 from .hierarchical import fit_hierarchical
 from .landmarks import fit_landmarks
+from .leiden import fit_leiden
 from .medoids import fit_pam, require_kmedoids
-from .neighbours import as_features, fit_leiden
+from .neighbours import as_features
 from .pairs import Pairs, declared_pairs, steps_of
 
 BUILT_IN: dict[str, Callable[..., Any]] = {

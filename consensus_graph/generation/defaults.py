@@ -2,42 +2,51 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .dealing import Dealt, deal
 from .landmarks import landmark_count
-from .neighbours import Neighbours
+from .leiden import fit_leiden
+from .neighbours import Located, Neighbours
 from .subsets import SUBSET_ROWS
 
 N_PARTITIONS = 30
 N_NETWORK_PARTITIONS = 16
 # Wider features are reduced to this many principal components, once for all members.
 N_COMPONENTS = 50
-# What the Leiden members of features spread over.
-RESOLUTIONS = 0.7, 1.6
 # Past this many rows the resolutions grow with their root, or modularity would merge rare classes.
 PLAIN_ROWS = 1500
-N_NEIGHBORS = 7, 10, 15, 25
-DEPTHS = 0.35, 0.75
-# If they find more clusters than are wanted, they keep their patches, whose overlaps show what to join.
-FINE_RESOLUTIONS = 1.5, 8.0
-FINE_NEIGHBORS = 5, 7, 10
 
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
 _FEW_ROWS = 250
-_N_PILOTS = 5
+_N_TRIALS, _DEEPEST = 5, 1.5
 # A group with this share of the mean size is at risk of being joined for its size alone.
 _SMALL = 0.1
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
+class Spread(NamedTuple):
+    """What the Leiden members of features range over. Without `depths` they keep their patches."""
+
+    resolutions: tuple[float, float]
+    n_neighbors: tuple[int, ...]
+    depths: tuple[float, float] | None
+
+
+USUAL = Spread((0.7, 1.6), (7, 10, 15, 25), (0.35, 0.75))
+# If those find more clusters than are wanted, deeper valleys may give fewer.
+DEEP = USUAL._replace(depths=(0.35, _DEEPEST))
+# If not, the overlaps of fine patches show what to join.
+FINE = Spread((1.5, 8.0), (5, 7, 10), None)
+
+
 def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     """The members' numbers of clusters, for a consensus that is to have one of those `wanted`.
 
-    FittedEnsemble that are finer than the consensus can follow classes of any shape, but clusters of a few
+    Members that are finer than the consensus can follow classes of any shape, but clusters of a few
     samples are mostly noise.
     """
     fewest, most = 2, max(min(math.isqrt(n_rows), _MOST_CLUSTERS), 3)
@@ -47,48 +56,58 @@ def cluster_counts(n_rows: int, wanted: Sequence[int]) -> list[int]:
     return np.minimum(np.linspace(fewest, most, N_PARTITIONS).round(), n_rows).astype(int).tolist()
 
 
-def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> tuple[list[str], bool]:
-    """The bases that take turns if a k is wanted, and whether the Leiden members are to be fine."""
-    found, components = _usual_count(neighbours, rng), neighbours.component_sizes(min(N_NEIGHBORS))
+def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> tuple[list[str], Spread]:
+    """The bases that take turns if a k is wanted, and what the Leiden members range over."""
+    # One run alone may find more by chance.
+    found = _trial_counts(neighbours, wanted, rng)[-2]
+    components = neighbours.component_sizes(min(USUAL.n_neighbors))
     has_small = (components < _SMALL * components.sum() / wanted).any()
     if found == wanted or (found < wanted and has_small):
         # With a majority, a small cluster is not given up for the halves of a large one.
-        return ["leiden", "leiden", "landmark"], False
-    # No graph can tell which of its separate components belong together.
-    return ["leiden", "kmeans" if len(components) > wanted else "landmark"], found > wanted
+        return ["leiden", "leiden", "landmark"], USUAL
+    # No graph can tell which of its components belong together.
+    bases = ["leiden", "kmeans" if len(components) > wanted else "landmark"]
+    if found < wanted:
+        return bases, USUAL
+    coarsest = fit_leiden(_shared(neighbours), rng, n_neighbors=max(DEEP.n_neighbors), min_depth=_DEEPEST)
+    return bases, DEEP if coarsest.labels.max() < wanted else FINE
 
 
-def _usual_count(neighbours: Neighbours, rng: np.random.Generator) -> int:
-    """The number of clusters that all but one of a few default Leiden members stay within."""
-    values = _leiden_parameters(_N_PILOTS, len(neighbours.ranked), is_fine=False)
+def _trial_counts(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> list[int]:
+    """The numbers of clusters that a few Leiden members find, in rising order."""
+    values, shared = _leiden_parameters(_N_TRIALS, len(neighbours.ranked), USUAL), _shared(neighbours)
     settings = (dict(zip(values, each, strict=True)) for each in zip(*values.values(), strict=True))
-    return sorted(int(neighbours.communities(rng, **each).labels.max()) + 1 for each in settings)[-2]
+    return sorted(fit_leiden(shared, rng, fallback_k=wanted, **each).labels.max() + 1 for each in settings)
+
+
+def _shared(neighbours: Neighbours) -> Located:
+    """Without rows to label, a run only clusters the subset."""
+    return neighbours.locate(neighbours.subset.points[:0])
 
 
 def completed(
-    base: str, given: dict[str, Any], n_members: int, n_rows: int, is_fine: bool, rng: np.random.Generator
+    base: str, given: dict[str, Any], n_members: int, n_rows: int, spread: Spread, rng: np.random.Generator
 ) -> dict[str, Any]:
     """The values of a default base's parameters, with those that were not given."""
     if base == "leiden":
-        return _leiden_parameters(n_members, n_rows, is_fine) | given
+        return _leiden_parameters(n_members, n_rows, spread) | given
     if base == "kmeans":
         return given
     counts = Dealt(deal("n_clusters", given["n_clusters"], n_members, rng))
     return _landmark_parameters(n_rows, max(counts, default=1)) | given | {"n_clusters": counts}
 
 
-def _leiden_parameters(n_members: int, n_rows: int, is_fine: bool) -> dict[str, Any]:
+def _leiden_parameters(n_members: int, n_rows: int, spread: Spread) -> dict[str, Any]:
     """An even cover of all three ranges. Shuffling them would make the answer depend more on the seed."""
     turns = np.arange(n_members) + 0.5
-    span, n_neighbors = (FINE_RESOLUTIONS, FINE_NEIGHBORS) if is_fine else (RESOLUTIONS, N_NEIGHBORS)
-    resolutions = np.exp(np.interp(turns, (0, n_members), np.log(span)))
-    if not is_fine:
+    resolutions, depths = np.exp(np.interp(turns, (0, n_members), np.log(spread.resolutions))), None
+    if spread.depths is not None:
         resolutions *= math.sqrt(np.clip(n_rows, PLAIN_ROWS, SUBSET_ROWS) / PLAIN_ROWS)
-    depths = np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), DEPTHS)
+        depths = Dealt(np.interp(turns * _GOLDEN_RATIO % 1, (0, 1), spread.depths).round(3).tolist())
     return {
         "resolution": Dealt(resolutions.round(3).tolist()),
-        "n_neighbors": Dealt(np.resize(n_neighbors, n_members).tolist()),
-        "min_depth": None if is_fine else Dealt(depths.round(3).tolist()),
+        "n_neighbors": Dealt(np.resize(spread.n_neighbors, n_members).tolist()),
+        "min_depth": depths,
     }
 
 

@@ -12,7 +12,8 @@ from ..support.advice import either, message_of
 from ..support.arrays import Floats, Ints
 from .bases import Base
 from .features import Features
-from .neighbours import FittedLeiden, as_features
+from .leiden import FittedLeiden
+from .neighbours import as_features
 from .pairs import Pairs, predictor
 from .sampling import FeatureMap, Sampling
 

@@ -19,11 +19,13 @@ from .bases import Base, BuiltIn, as_base
 from .dealing import deal_recipes
 from .features import Features, check_enough_rows, check_features, sample_names
 from .fitted import FittedEnsemble
+from .leiden import N_NEIGHBORS
 from .members import FittedBase, MemberError, Recipe, failure, make_member
-from .neighbours import N_NEIGHBORS, Neighbours
+from .neighbours import Neighbours
 from .networks import as_network_base, is_network, worthwhile_threads
 from .pairs import Pairs, is_symmetric
 from .regions import default_base
+from .replicates import without_replicates
 from .sampling import FeatureMap, Sampling, fit_projection
 
 
@@ -71,42 +73,63 @@ class Plan:
     ) -> FittedEnsemble:
         """Make the members from what `read` returned."""
         seeds = [draw_seed(rng) for _ in range(self._count_members(data))]
-        shared, sampling, is_compiled = FeatureMap(), self.sampling, self.is_compiled
         if isinstance(data, WeightedGraph):
-            data = ExplicitGraph(data.vertex_weight, tempered(without_loops(data))) if self._is_auto else data
-            bases, choices = self._for_network(data, rng, n_jobs)
-            is_compiled = all(getattr(base, "is_compiled", False) for base in bases)
-            n_jobs = worthwhile_threads(data, n_jobs) if is_compiled else n_jobs
-        else:
-            self._check_features(data)
-            shared, sampling = self._reduction(data, rng)
-            data = shared(data)
-            search = cache(partial(Neighbours.among, data, rng=rng))
-            bases, choices = self._for_features(data, search, rng)
-        recipes = deal_recipes(bases, choices, sampling, seeds, rng)
-        if not isinstance(data, WeightedGraph):
-            inputs = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
-            recipes = [replace(recipe, pairs=pairs) for recipe, pairs in zip(recipes, inputs, strict=True)]
-        flags = self.unsampled == "predict", keep_models, self.on_error == "skip"
-        n_shared = _most_neighbours(recipes) if self.is_compiled and sampling == Sampling() else 0
-        neighbours = search(max(n_shared, *defaults.N_NEIGHBORS)) if n_shared else None
-        seen = data if neighbours is None else neighbours.locate(data)
+            return self._fit_network(data, seeds, rng, n_jobs, progress)
+        self._check_features(data)
+        shared, sampling = self._reduction(data, rng)
+        data = shared(data)
+        search = cache(partial(Neighbours.among, data, rng=rng))
+        recipes = deal_recipes(*self._for_features(data, search, rng), sampling, seeds, rng)
+        inputs = self.pairs(data, [(recipe.base, recipe.settings) for recipe in recipes])
+        recipes = [replace(recipe, pairs=pairs) for recipe, pairs in zip(recipes, inputs, strict=True)]
+
+        neighbours, seen = None, data
+        if self.is_compiled and sampling == Sampling() and (n_neighbors := _most_neighbours(recipes)):
+            neighbours = search(max(n_neighbors, *defaults.USUAL.n_neighbors))
+            if self._is_auto and not self.wanted:
+                neighbours = without_replicates(neighbours, rng)
+            seen = neighbours.locate(data)
+        fitted = self._run(recipes, seen, keep_models, self.is_compiled, n_jobs, progress)
+        if shared.projection is not None:
+            fitted = _noted(fitted, projection="pca", n_dimensions=data.shape[1])
+        needs_rows = keep_models and any(each.model is None for each in fitted)
+        return FittedEnsemble(fitted, shared, data.copy() if needs_rows else None, neighbours)
+
+    def _fit_network(
+        self,
+        graph: WeightedGraph,
+        seeds: list[int],
+        rng: np.random.Generator,
+        n_jobs: int | None,
+        progress: str | None,
+    ) -> FittedEnsemble:
+        if self._is_auto:
+            graph = ExplicitGraph(graph.vertex_weight, tempered(without_loops(graph)))
+        bases, choices = self._for_network(graph, rng, n_jobs)
+        is_compiled = all(getattr(base, "is_compiled", False) for base in bases)
+        n_jobs = worthwhile_threads(graph, n_jobs) if is_compiled else n_jobs
+        recipes = deal_recipes(bases, choices, self.sampling, seeds, rng)
+        fitted = self._run(recipes, graph, False, is_compiled, n_jobs, progress)
+        return FittedEnsemble(_noted(fitted, input="network"), FeatureMap(), None)
+
+    def _run(
+        self,
+        recipes: list[Recipe],
+        data: Any,
+        keep_models: bool,
+        in_threads: bool,
+        n_jobs: int | None,
+        progress: str | None,
+    ) -> list[FittedBase]:
+        skips_errors = self.on_error == "skip"
         outcomes = parallel_map(
-            *(make_member, recipes, seen, *flags),
+            *(make_member, recipes, data, self.unsampled == "predict", keep_models, skips_errors),
             n_jobs=n_jobs,
             progress=progress,
-            prefer_threads=is_compiled,
-            on_crash=partial(failure, self.on_error == "skip"),
+            prefer_threads=in_threads,
+            on_crash=partial(failure, skips_errors),
         )
-        members = _survivors(outcomes)
-        if isinstance(data, WeightedGraph):
-            members = [replace(each, provenance=each.provenance | {"input": "network"}) for each in members]
-        if shared.projection is not None:
-            reduced = {"projection": "pca", "n_dimensions": data.shape[1]}
-            members = [replace(member, provenance=member.provenance | reduced) for member in members]
-        needs_rows = keep_models and any(member.model is None for member in members)
-        training = data.copy() if needs_rows and hasattr(data, "copy") else None
-        return FittedEnsemble(members, shared, training, neighbours)
+        return _survivors(outcomes)
 
     @property
     def is_compiled(self) -> bool:
@@ -164,15 +187,19 @@ class Plan:
         bases, n_rows = self.feature_bases(), self.sampling.n_rows(features.shape[0])
         if not self._is_auto:
             return bases, self._choices(bases, n_rows)
-        is_fine = False
+        spread = defaults.USUAL
         if len(bases) > 1 and features.shape[1] <= defaults.N_COMPONENTS:
-            names, is_fine = defaults.for_wanted(search(max(defaults.N_NEIGHBORS)), max(self.wanted), rng)
+            names, spread = defaults.for_wanted(
+                search(max(defaults.USUAL.n_neighbors)), max(self.wanted), rng
+            )
             # A base is kept if the user set one of its parameters.
             bases = bases if self.parameters else list(map(as_base, names))
         choices = self._choices(bases, n_rows)
         for first, base in enumerate(bases):
+            if base.name == "leiden" and self.wanted:
+                choices[first].setdefault("fallback_k", max(self.wanted))
             n_members = len(range(first, self._count_members(features), len(bases)))
-            choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, is_fine, rng)
+            choices[first] = defaults.completed(base.name, choices[first], n_members, n_rows, spread, rng)
         return bases, choices
 
     def _for_network(
@@ -231,6 +258,10 @@ def _most_neighbours(recipes: list[Recipe]) -> int:
     for count in counts:
         check_count("n_neighbors", count)
     return max(counts, default=0)
+
+
+def _noted(fitted: list[FittedBase], **notes: Any) -> list[FittedBase]:
+    return [replace(each, provenance=each.provenance | notes) for each in fitted]
 
 
 def _survivors(outcomes: list[FittedBase | MemberError]) -> list[FittedBase]:

@@ -1,67 +1,67 @@
 """Join the communities of a neighbour graph that no valley in the density separates.
 
-Modularity cuts a large or long cluster into patches. Along the line between two patches' centres the
-samples are as dense as at either end, and between two real clusters they thin out.
+Modularity cuts a large or long cluster into patches. On the way from one patch to the next the samples
+are as dense as at either end, and between two real clusters they thin out.
 """
 
 import numpy as np
-from scipy import sparse
 
 from ..graphs.leiden import Links
-from ..hypergraph import indicator
 from ..support.arrays import Floats, Ints, frozen, renumber
 from ..support.jit import kernel
+from .discriminants import Groups
 from .subsets import RowSubset
 
-# Samples are counted in a window of this many standard deviations of the two communities along the line.
+# Samples are counted in a window of this many standard deviations of the two communities along the way.
 WINDOW = 0.33
-# In few dimensions Leiden finds the gaps of chance, so window and depth grow by this over the dimension.
-CAUTION = 3.0
 # A border is broad if it has this share of the edges of the smaller side.
 BROAD = 0.05
 
-_N_STEPS = 10
+# A border with less than this share of the edges of either side's main one is not worth measuring.
+_SLIGHT = 0.03
+_N_STEPS, _BINS_PER_STEP = 10, 8
 _NARROWEST = 0.04
-# A border is judged by its mean depth, which no single pair of communities may decide.
+# A border's depth is a mean, which no single pair of communities may decide.
 _DEPTHS = -1.0, 3.0
 
 
-def merge_shallow(
-    subset: RowSubset, adjacency: sparse.csr_array, labels: Ints, min_depth: float, dimension: float
-) -> Ints:
+def merge_shallow(subset: RowSubset, links: Links, labels: Ints, min_depth: float, caution: float) -> Ints:
     """Join neighbouring communities, the shallowest border first, until all have `min_depth`.
 
-    Two patches of one cluster can seem apart if a third holds its middle, so what was joined is judged
+    That depth and the window are multiplied by `caution`.
+    Two patches of one cluster can seem apart if a third holds its middle, so what was joined is measured
     again. Joined groups may be bent around each other, so that is only where they have a broad border.
     """
-    links, caution, least_share = Links.by_degree(adjacency), 1 + CAUTION / dimension, 0.0
+    between, least_share = links.contract(labels), 0.0
     while True:
-        between = links.contract(labels)
         edges = between.to_sparse().toarray()
+        main = edges.max(axis=1)
+        edges *= edges >= _SLIGHT * np.minimum.outer(main, main)
         edges *= edges > least_share * np.minimum.outer(between.size, between.size)
-        depth = _border_depths(subset, labels, edges, caution * WINDOW)
-        joined = renumber(_joined(edges, edges * depth, caution * min_depth))
+        if not edges.any():
+            return labels
+        depth = _border_depths(Groups.of(subset, labels), edges, caution * WINDOW)
+        joined = renumber(_joined(edges, edges * depth, caution * min_depth, min_depth / caution))
         if joined.max() == labels.max():
             return labels
-        labels, least_share = joined[labels], BROAD
+        labels, between, least_share = joined[labels], between.contract(joined), BROAD
 
 
-def _border_depths(subset: RowSubset, labels: Ints, edges: Floats, window: float) -> Floats:
-    pairs, by_label = np.argwhere(np.triu(edges)), indicator(labels, subset.weight)
-    centres = by_label @ subset.points / by_label.sum(axis=1)[:, None]
-    groups = frozen(by_label.indptr, np.int64), frozen(by_label.indices, np.int64)
+def _border_depths(groups: Groups, edges: Floats, window: float) -> Floats:
     depth = np.zeros_like(edges)
-    depth[tuple(pairs.T)] = _depths(*subset, *groups, centres, frozen(pairs), window).clip(*_DEPTHS)
+    for pairs, axes in groups.discriminants(np.argwhere(np.triu(edges))):
+        found = _depths(groups.points, groups.weight, groups.starts, frozen(pairs), frozen(axes), window)
+        depth[tuple(pairs.T)] = found.clip(*_DEPTHS)
     return depth + depth.T
 
 
-def _joined(edges: Floats, summed_depth: Floats, min_depth: float) -> Ints:
-    """The last two stay apart: classes that overlap show no valley, and one cluster is of no use."""
+def _joined(edges: Floats, summed_depth: Floats, min_depth: float, last_depth: float) -> Ints:
+    """The last two need only `last_depth`: a few samples beside one cloud cannot show a deep valley."""
     group = np.arange(len(edges))
-    for _ in range(len(edges) - 2):
+    for n_left in range(len(edges), 1, -1):
         depth = np.divide(summed_depth, edges, out=np.full_like(edges, np.inf), where=edges > 0)
         kept, lost = np.unravel_index(depth.argmin(), depth.shape)
-        if depth[kept, lost] >= min_depth:
+        if depth[kept, lost] >= (min_depth if n_left > 2 else last_depth):
             break
         for table in (edges, summed_depth):
             table[kept] += table[lost]
@@ -72,35 +72,31 @@ def _joined(edges: Floats, summed_depth: Floats, min_depth: float) -> Ints:
 
 
 @kernel
-def _depths(
-    points: Floats, weight: Floats, starts: Ints, rows: Ints, centres: Floats, pairs: Ints, window: float
-) -> Floats:
+def _depths(points: Floats, weight: Floats, starts: Ints, pairs: Ints, axes: Floats, window: float) -> Floats:
     """For each pair, the root of the count at the lower peak less that in the valley between the peaks.
 
     The noise in the root of a count does not depend on the count, so one depth serves all sizes.
     """
-    depths, along = np.full(len(pairs), -np.inf), np.empty(len(points))
+    depths, place = np.full(len(pairs), -np.inf), np.empty(len(points))
     for pair in range(len(pairs)):
-        first, second = pairs[pair]
         spread = 0.0
-        for own, other in ((first, second), (second, first)):
-            spread += (
-                _project(
-                    points, weight, rows[starts[own] : starts[own + 1]], centres[own], centres[other], along
-                )
-                / 2
-            )
-        width = max(window * spread, _NARROWEST)
+        for group in pairs[pair]:
+            spread += _project(points, weight, starts[group], starts[group + 1], axes[pair], place) / 2
+        width = min(max(window * spread, _NARROWEST), 1.0) * _N_STEPS * _BINS_PER_STEP
+        reach = int(4 * width)
+        bins = np.zeros((_N_STEPS * _BINS_PER_STEP + 2 * reach + 1, 2))
+        for group in pairs[pair]:
+            for row in range(starts[group], starts[group + 1]):
+                at = place[row] * _N_STEPS * _BINS_PER_STEP + reach + 0.5
+                if 0 <= at < len(bins):
+                    bins[int(at), 0] += weight[row]
+                    bins[int(at), 1] += 1
         density, count = np.zeros(_N_STEPS + 1), np.zeros(_N_STEPS + 1)
-        for own in (first, second):
-            for row in rows[starts[own] : starts[own + 1]]:
-                place = along[row] if own == first else 1 - along[row]
-                for step in range(_N_STEPS + 1):
-                    distance = abs(place - step / _N_STEPS) / width
-                    if distance < 4:
-                        closeness = np.exp(-distance * distance / 2)
-                        density[step] += weight[row] * closeness
-                        count[step] += closeness
+        for offset in range(2 * reach + 1):
+            closeness = np.exp(-(((offset - reach) / width) ** 2) / 2)
+            for step in range(_N_STEPS + 1):
+                density[step] += closeness * bins[step * _BINS_PER_STEP + offset, 0]
+                count[step] += closeness * bins[step * _BINS_PER_STEP + offset, 1]
         for step in range(1, _N_STEPS):
             before, after = density[:step].argmax(), step + 1 + density[step + 1 :].argmax()
             peak = before if density[before] < density[after] else after
@@ -111,24 +107,18 @@ def _depths(
 
 
 @kernel
-def _project(
-    points: Floats, weight: Floats, rows: Ints, centre: Floats, other: Floats, along: Floats
-) -> float:
-    """Set each row's place on the way to the other centre, and return the places' standard deviation.
-
-    A row's own pull on its centre is taken out, or in many dimensions any two small groups would look apart.
-    """
-    length, mass, variance = 1e-300, 0.0, 0.0
-    for axis in range(len(centre)):
-        length += (other[axis] - centre[axis]) ** 2
-    for row in rows:
-        mass += weight[row]
-    for row in rows:
-        place = square = 0.0
-        for axis in range(len(centre)):
-            offset = points[row, axis] - centre[axis]
-            place += offset * (other[axis] - centre[axis])
-            square += offset * offset
-        variance += weight[row] / mass * (place / length) ** 2
-        along[row] = (place + square * weight[row] / max(mass - weight[row], weight[row])) / length
-    return np.sqrt(variance)
+def _project(points: Floats, weight: Floats, start: int, stop: int, axes: Floats, place: Floats) -> float:
+    """Set each row's place on the axis of its fold, and return the places' standard deviation."""
+    mass = total = squares = 0.0
+    for row in range(start, stop):
+        fold = (row - start) % len(axes)
+        along = axes[fold, -1]
+        for feature in range(points.shape[1]):
+            along += points[row, feature] * axes[fold, feature]
+        place[row] = along
+        mass, total, squares = (
+            mass + weight[row],
+            total + weight[row] * along,
+            squares + weight[row] * along**2,
+        )
+    return np.sqrt(max(squares / mass - (total / mass) ** 2, 0.0))

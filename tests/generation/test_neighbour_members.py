@@ -10,8 +10,10 @@ from sklearn.datasets import make_blobs, make_circles
 
 import consensus_graph as cg
 from consensus_graph.generation import neighbours
+from consensus_graph.generation.discriminants import N_FOLDS, Groups
+from consensus_graph.generation.gaussian import is_gaussian
 from consensus_graph.generation.neighbours import Neighbours
-from consensus_graph.generation.subsets import draw_subset
+from consensus_graph.generation.subsets import RowSubset, draw_subset
 from consensus_graph.metrics import adjusted_rand
 
 
@@ -90,6 +92,74 @@ def test_separate_groups_are_joined_by_their_distance():
     X, y = make_blobs(60, n_features=5, centers=3, random_state=1)
     replicates = np.random.default_rng(0).normal(X.repeat(10, axis=0), 0.01)
     assert adjusted_rand(y.repeat(10), fit(replicates, 3).labels_) == 1
+
+
+@pytest.mark.parametrize(("n_features", "n_replicates"), [(2, 12), (20, 25)])
+def test_replicates_are_no_clusters(n_features, n_replicates):
+    X, y = make_blobs(45, centers=10 * np.eye(3, n_features), random_state=0)
+    replicates = np.random.default_rng(0).normal(X.repeat(n_replicates, axis=0), 0.01)
+    model = fit(replicates)
+    assert adjusted_rand(y.repeat(n_replicates), model.labels_) == 1
+    assert_array_equal(model.predict(replicates), model.labels_)
+
+
+def test_many_tight_groups_that_form_no_clusters_are_the_clusters():
+    X, y = make_blobs(600, n_features=10, centers=30, cluster_std=0.1, random_state=0)
+    assert adjusted_rand(y, fit(X).labels_) == 1
+
+
+@pytest.mark.parametrize("shape", [(300, 1), (200, 2), (600, 10), (60, 200)])
+def test_a_gaussian_cloud_is_one_cluster_unless_more_are_wanted(shape):
+    X = np.random.default_rng(1).normal(size=shape) / np.sqrt(1 + np.arange(shape[1]))
+    assert fit(X).n_clusters_ == 1
+    assert fit(X, 2).n_clusters_ == 2
+
+
+@pytest.mark.parametrize("sizes", [[1500, 10], [400, 12]])
+def test_a_gaussian_cloud_stays_whole_beside_a_small_group(sizes):
+    X, y = groups(sizes, 6, [0, 14])
+    assert adjusted_rand(y, fit(X).labels_) == 1
+
+
+def test_a_knot_of_rows_does_not_hide_classes_that_overlap():
+    X, y = groups([600, 600], 30, [0, 2.4])
+    knot = np.random.default_rng(0).normal(X[0], 0.05, (11, 30))
+    assert adjusted_rand(y, fit(np.vstack([X, knot])).labels_[: len(y)]) > 0.3
+
+
+def test_a_cloud_of_another_shape_stays_whole_beside_a_rare_class():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.random((1500, 3)), rng.normal(5, 0.1, (12, 3))])
+    assert_array_equal(np.bincount(fit(X).labels_), [1500, 12])
+
+
+def test_the_test_for_a_gaussian_holds_its_level_and_sees_two_classes():
+    rng = np.random.default_rng(0)
+
+    def passes(shift):
+        clouds = rng.normal(size=(20, 300, 6)) + shift * np.eye(2, 6)[[0]] * (np.arange(300) % 2)[:, None]
+        return sum(is_gaussian(RowSubset(cloud, np.ones(300)), rng) for cloud in clouds)
+
+    assert passes(0) >= 18
+    assert passes(3.5) == 0
+
+
+def test_a_discriminant_cuts_across_flat_groups_and_ignores_the_rows_that_it_places():
+    rng = np.random.default_rng(0)
+    labels = np.arange(2).repeat(300)
+    points = rng.normal(size=(600, 2)) * [3, 0.3] + labels[:, None] * [2, 2]
+
+    def axes():
+        return next(Groups.of(RowSubset(points, np.ones(600)), labels).discriminants(np.array([[0, 1]])))[1][
+            0
+        ]
+
+    before = axes()
+    assert (before[:, 1] > 5 * abs(before[:, 0])).all()
+    assert_allclose(before @ [[0, 2], [0, 2], [1, 1]], [[0, 1]] * N_FOLDS, atol=0.05)
+    points[::N_FOLDS] *= 3
+    assert_allclose(axes()[0], before[0])
+    assert not np.allclose(axes()[1], before[1])
 
 
 def test_the_patches_of_a_long_cluster_are_joined():

@@ -1,0 +1,48 @@
+"""Rows that are repeated measurements of one sample, and would otherwise be a tight cluster."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..hypergraph import indicator
+from ..support.arrays import Floats, Ints
+from ..support.blas import one_blas_thread
+from .neighbours import Neighbours, find_communities, nearest_others
+from .valleys import merge_shallow
+
+_MOST_REPLICATES, _N_PROBES = 60, 200
+# The next sample is this many times as far away as the last replicate.
+_JUMP = 3.0
+# Fewer tight groups are taken for the clusters themselves.
+_FEWEST_SAMPLES = 25
+_N_NEIGHBORS, _MIN_DEPTH = 7, 0.75
+
+
+def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neighbours:
+    """The neighbours among the centres of tight groups, if there are many and they form clusters in turn."""
+    points = neighbours.subset.points
+    sample = _samples(points) if len(points) >= 2 * _FEWEST_SAMPLES else None
+    if sample is None or sample.max() + 1 < _FEWEST_SAMPLES:
+        return neighbours
+    centres = indicator(sample) @ points / np.bincount(sample)[:, None]
+    coarse = Neighbours.among(centres, neighbours.ranked.shape[1], rng)
+    links = coarse.links(_N_NEIGHBORS)
+    with one_blas_thread():
+        labels = find_communities(links, rng)
+        labels = merge_shallow(coarse.for_valleys, links, labels, _MIN_DEPTH, coarse.caution)
+    return coarse if labels.any() else neighbours
+
+
+def _samples(points: Floats) -> Ints | None:
+    """The tight group of each row, or None if most rows are in none."""
+    probes = np.arange(0, len(points), 1 + len(points) // _N_PROBES)
+    squares = nearest_others(points, _MOST_REPLICATES, probes)[1]
+    is_last = squares[:, 1:] > _JUMP**2 * squares[:, :-1]
+    if is_last.any(axis=1).mean() < 1 / 2:
+        return None
+    # A square, so ties reach only the root of the jump past the usual group's diameter.
+    diameter = np.median((squares[:, :-1] * is_last).max(axis=1)[is_last.any(axis=1)])
+    others, squares = nearest_others(points, _MOST_REPLICATES)
+    rows, ranks = np.nonzero(squares <= _JUMP * diameter)
+    ties = sparse.coo_array((np.ones(len(rows)), (rows, others[rows, ranks])), shape=(len(points),) * 2)
+    return connected_components(ties, directed=False)[1]
