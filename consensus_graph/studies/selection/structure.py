@@ -45,7 +45,7 @@ def _test(
     with one_blas_thread():
         observed = np.mean([cohesion(points, rng) for _ in range(_N_LOOKS)], axis=0)
     most = max(1 / alpha, min(_SAMPLES_DRAWN / len(points), _MOST_DRAWS))
-    stages = np.ceil(np.array([0, 1, min(2 / alpha, most), most]) / _DRAWS_PER_TASK).astype(int)
+    stages = np.ceil(np.minimum([0, 1, 2 / alpha, 4 / alpha, most], most) / _DRAWS_PER_TASK).astype(int)
     values = np.tile(observed, (len(SHAPES), 1, 1))
     for n_tasks in filter(None, np.diff(stages)):
         tasks = [(shape, draw_seed(rng)) for shape in SHAPES for _ in range(n_tasks)]
