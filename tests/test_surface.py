@@ -6,6 +6,7 @@ import sys
 import typing
 from functools import cached_property
 
+import pandas as pd
 import pytest
 
 import consensus_graph as cg
@@ -61,7 +62,9 @@ def is_only_returned(thing):
 
 
 def parameters(thing):
-    if inspect.isclass(thing) and (issubclass(thing, BaseException) or getattr(thing, "_is_protocol", False)):
+    if inspect.isclass(thing) and (
+        issubclass(thing, BaseException | pd.DataFrame) or getattr(thing, "_is_protocol", False)
+    ):
         return []
     return [each for name, each in inspect.signature(thing).parameters.items() if name not in ("self", "cls")]
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..graphs.coarsening import draw
 from ..kmeans.euclidean import kmeans, spread_centres
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice, check_count
@@ -14,6 +15,7 @@ from .features import Features, dense, merge_equal_rows
 STARTS = ("k-means++", "random")
 _SETTLED_SHARE = 1e-3
 _HARTIGAN_PASSES = 20
+_ROWS_PER_CLUSTER = 200
 
 
 class Centres(NamedTuple):
@@ -56,13 +58,26 @@ def fit_kmeans(
     points, weight = merge_equal_rows(features) if init == "random" else (features, np.ones(len(features)))
     origin = np.median(points[:: 1 + len(points) // 8], axis=0)
     points = points - origin
-    starts = (starting_centres(points, weight, n_clusters, init, rng) for _ in range(n_init))
-    best = min(
-        (kmeans(points, weight, start, tol=_SETTLED_SHARE) for start in starts), key=lambda fit: fit.inertia
-    )
+    some = _subset(points, weight, _ROWS_PER_CLUSTER * max(n_clusters, 10), rng) if n_init > 1 else None
+    tried = some or (points, weight)
+    starts = (starting_centres(*tried, n_clusters, init, rng) for _ in range(n_init))
+    best = min((kmeans(*tried, start, tol=_SETTLED_SHARE) for start in starts), key=lambda fit: fit.inertia)
+    if some:
+        best = kmeans(points, weight, best.centres, tol=_SETTLED_SHARE)
     if init == "random":
         _move_points(points, weight, best.labels, best.centres)
     return Centres(origin, best.centres)
+
+
+def _subset(
+    points: Floats, weight: Floats, size: int, rng: np.random.Generator
+) -> tuple[Floats, Floats] | None:
+    """Rows on which to compare starts, drawn half by their distance, so that a small far group is there."""
+    spread = weight * np.einsum("ij,ij->i", points, points)
+    if len(points) < 2 * size or not spread.any():
+        return None
+    rows, chance = draw((weight / weight.sum() + spread / spread.sum()) / 2, size, rng)
+    return points[rows], weight[rows] / np.minimum(chance[rows], 1)
 
 
 @kernel

@@ -14,7 +14,7 @@ from ..support.arrays import Ints, by_group, renumber
 from ..support.checks import warn
 from . import ranking
 from .constants import LOW_QUORUM, QUORUM, SLACK
-from .criteria import ballot, modular_level
+from .criteria import ballot, evened, modular_level
 from .levels import Hierarchy
 from .likelihood import misfits
 from .overlap import Overlap
@@ -41,7 +41,7 @@ def _pruned_tree(survey: Survey) -> Ints:
 def _tree_and_level(survey: Survey) -> tuple[Tree, int]:
     subset, overlap = survey.subset, survey.pooled_overlap
     tree = Tree.grow(overlap, survey.link_weight, by_group(survey.pooled, subset.component))
-    return tree, max(modular_level(tree, overlap, survey.binding), subset.n_components)
+    return tree, max(modular_level(tree, overlap, evened(overlap, survey.binding)), subset.n_components)
 
 
 def _finished(survey: Survey, labels: Ints) -> Ints:

@@ -30,31 +30,11 @@ def choose_for(ensemble: Hypergraph, rng: np.random.Generator) -> Choice:
     choice = choose(ensemble.atoms, rng)
     if ensemble.network is None:
         return choice
-    atoms, labels = ensemble.atoms, choice.labels(choice.n_clusters)
+    labels, nodes = ensemble.atoms.to_samples(choice.labels(choice.n_clusters)), ensemble.atoms.unmerged()
     is_aligned = all(record.get("input") == "network" for record in ensemble.provenance)
-    labels = _with_faint_divided(atoms, labels, rng) if is_aligned else atoms.to_samples(labels)
-    edges = Edges.between(nodes := atoms.unmerged(), ensemble.network)
+    edges = Edges.between(nodes, ensemble.network)
     natural = edges.communities(labels[nodes.sample])
     return Communities(nodes, choice.survey, natural, ensemble.network, edges, is_aligned)
-
-
-def _with_faint_divided(atoms: Atoms, labels: Ints, rng: np.random.Generator) -> Ints:
-    """The samples' labels, after a second look at components that all members divide and `labels` do not.
-
-    Isolated nodes and other groups that members agree on can make faint communities look like none.
-    """
-    component, first = atoms.component, by_group(atoms.component, labels)
-    is_whole = totals(component, 1.0 * (labels != first[component])) == 0
-    largest = np.zeros(len(first))
-    np.maximum.at(largest, component[atoms.of_sample[atoms.first_sample]], atoms.hyperedge_mass)
-    is_faint = is_whole & (2 * largest < totals(component, atoms.mass))
-    labels = atoms.to_samples(labels)
-    if is_faint.any() and not is_faint.all():
-        samples = np.flatnonzero(is_faint[component][atoms.of_sample] & (labels >= 0))
-        codes, bounds = atoms.table[atoms.of_sample[samples]], atoms.offsets[1:]
-        alone = choose(Atoms.from_codes(codes, bounds, atoms.member_weight, atoms.sample_mass[samples]), rng)
-        labels[samples] = labels.max() + 1 + alone.atoms.to_samples(alone.labels(alone.n_clusters))
-    return labels
 
 
 @dataclass(frozen=True, eq=False)

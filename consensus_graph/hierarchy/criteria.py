@@ -70,6 +70,17 @@ def modular_level(tree: Tree, overlap: Overlap, weight: Floats) -> int:
     return int((resolution * expected - cut).argmax()) + 1
 
 
+def evened(overlap: Overlap, weight: Floats) -> Floats:
+    """The weights, lowered where they bind a sample more strongly than they bind the median one.
+
+    Otherwise a few samples on which all members agree would outweigh the many on which they half agree.
+    """
+    mass = overlap.atoms.hyperedge_mass
+    degree = overlap.table @ (weight * mass) / overlap.mass
+    median = np.quantile(degree, 0.5, weights=overlap.mass, method="inverted_cdf")
+    return weight * ratio(np.minimum(median / degree, 1) @ overlap.table, mass)
+
+
 def _mixing(left: Floats, right: Floats) -> Floats:
     """The entropy of two masses times their sum, exact however unequal they are."""
     small, large = np.minimum(left, right), np.maximum(left, right)

@@ -54,3 +54,12 @@ def test_the_limit_on_blas_is_lifted_by_its_last_user():
     assert set(limits()) == {1}
     second.__exit__(None, None, None)
     assert limits() == before
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_starts_that_are_compared_on_a_subset_keep_a_small_far_group(seed):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat([0, 1, 2], [15_000, 15_000, 5])
+    points = rng.normal(size=(len(truth), 3)) + np.array([0, 12, 500])[truth, None]
+    labels = fit_kmeans(points, rng, n_clusters=3, n_init=3).predict(points)
+    assert len(set(zip(labels, truth, strict=True))) == len(set(labels)) == 3

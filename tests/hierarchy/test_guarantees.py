@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import consensus_graph as cg
+from tests.hierarchy import families
 from tests.oracles import same_partition
 from tests.planted import entities, kmeans_runs, noisy_copies, touching, with_gaps
 
@@ -210,3 +211,14 @@ def test_unrelated_members_of_uneven_clusters_are_noticed_and_faintly_related_on
     draws = [np.random.default_rng(seed).choice(3, (2000, 6), p=[0.8, 0.15, 0.05]) for seed in range(20)]
     assert sum(map(warns, draws)) >= 19
     assert not any(warns(noisy_copies(1000, noise=0.75, seed=seed)[0]) for seed in range(10))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("n_groups", "size"), [(100, 1), (20, 5)])
+def test_small_groups_that_all_agree_on_leave_the_rest_as_it_was(n_groups, size, seed):
+    labels, _ = families.spatial(np.random.default_rng(seed))
+    groups = np.repeat(labels.max() + 1 + np.arange(n_groups), size)
+    beside = np.vstack([labels, np.repeat(groups[:, None], labels.shape[1], axis=1)])
+    alone, found = (cg.consensus(table, random_state=0).labels[: len(labels)] for table in (labels, beside))
+    assert alone.max() > 0
+    assert ari(alone, found) > 0.7
