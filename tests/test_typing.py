@@ -34,6 +34,7 @@ SLIPS = [
     'cg.metrics.pairwise(labels, "air")',
     'cg.ConsensusClustering(method="mlca")',
     "result.lables",
+    "cg.consensus(pd.DataFrame(labels)).lables",
 ]
 
 

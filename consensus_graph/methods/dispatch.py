@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
 
@@ -47,13 +47,24 @@ class _Keywords(TypedDict, total=False):
     n_jobs: int | None
 
 
+# Without pandas-stubs a data frame is Any, and matches every overload. mypy then gives up on the result,
+# unless the parameters are type variables: with those it takes the first.
+_Ensemble = TypeVar("_Ensemble", bound=Hypergraph)
+_Lazy = TypeVar("_Lazy", bound=_InChunks)
+_InMemory = TypeVar("_InMemory", bound=EnsembleLike)
+
+
 @overload
 def consensus(  # type: ignore[overload-overlap, unused-ignore]
-    labels: _InChunks, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+    labels: _Ensemble, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+) -> ConsensusResult: ...
+@overload
+def consensus(  # type: ignore[overload-overlap, unused-ignore]
+    labels: _Lazy, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
 ) -> LazyResult: ...
 @overload
 def consensus(
-    labels: EnsembleLike, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+    labels: _InMemory, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
 ) -> ConsensusResult: ...
 def consensus(
     labels: EnsembleLike | _InChunks,
