@@ -34,7 +34,7 @@ def choose(atoms: Atoms, rng: np.random.Generator) -> Choice:
 def _pruned_tree(survey: Survey) -> Ints:
     """Split what the members suggest together, by modularity, and then what they vote to split."""
     tree, level = _tree_and_level(survey)
-    vote, stake = ballot(tree, survey.denoised(survey.pooled_overlap, survey.pooled))
+    vote, stake = ballot(tree, survey.denoised_pools)
     return tree.labels(tree.pruned(stake * (vote - QUORUM), tree.top(level)))[survey.pooled]
 
 

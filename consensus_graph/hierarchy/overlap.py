@@ -54,13 +54,26 @@ class Overlap:
         """How far that is above the hyperedge's share of all samples. One that holds all keeps `SLACK`."""
         return np.maximum(self.share - (1 - SLACK) * self.atoms.label_share[self.hyperedge], 0)
 
-    def beyond_chance(self, noise_per_sample: Floats) -> Overlap:
+    @cached_property
+    def vote(self) -> Floats:
+        """Each entry times the weight of its member."""
+        return self.table.data * self.atoms.hyperedge_weight[self.hyperedge]
+
+    @cached_property
+    def disagreement(self) -> Floats:
+        """For each group, the chance that a member gives two of its samples different labels."""
+        return 1 - totals(self.group, self.vote * self.share) / totals(self.group, self.vote)
+
+    def beyond_chance(self, noise_per_sample: Floats, own_noise: Floats | None = None) -> Overlap:
         """The entries less what chance would give and a standard error, scaled back to their totals.
 
-        `noise_per_sample` is the noise over the number of samples, for each group.
+        By group, `noise_per_sample` is the usual noise over the number of samples. Any `own_noise`
+        beyond the usual is taken to spread evenly over the labels that the group has.
         """
         expected = self.atoms.label_share[self.hyperedge]
         error = np.sqrt(np.maximum(expected * (1 - expected), 0) * noise_per_sample[self.group])
+        if own_noise is not None:
+            error += own_noise[self.group] / np.bincount(self.slot)[self.slot]
         # Where no entry stands out, the excess alone decides.
         excess = np.maximum(self.excess - error, self.excess * 1e-6)
         scale = self.labelled.ravel()[self.slot] / np.bincount(self.slot, excess)[self.slot]

@@ -41,5 +41,4 @@ def pool(subset: Subset, leaves: Ints) -> Ints:
 def noise_within(subset: Subset, pooled: Ints) -> float:
     """The chance that a member gives two samples of one group different labels, but at least `SLACK`."""
     overlap = Overlap.count(subset.atoms, pooled)
-    weight = overlap.table.data * subset.atoms.hyperedge_weight[overlap.hyperedge]
-    return max(SLACK, 1 - float(np.average(overlap.share, weights=weight)))
+    return max(SLACK, 1 - float(np.average(overlap.share, weights=overlap.vote)))

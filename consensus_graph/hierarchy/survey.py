@@ -76,9 +76,15 @@ class Survey:
     def pooled_overlap(self) -> Overlap:
         return Overlap.count(self.subset.atoms, self.pooled)
 
-    def denoised(self, overlap: Overlap, groups: Ints) -> Overlap:
+    def denoised(self, overlap: Overlap, groups: Ints, own_noise: Floats | None = None) -> Overlap:
         """The overlap of some groups of the subset, less the labels that noise puts there."""
-        return overlap.beyond_chance(self.noise / np.bincount(groups, self.subset.observed))
+        return overlap.beyond_chance(self.noise / np.bincount(groups, self.subset.observed), own_noise)
+
+    @property
+    def denoised_pools(self) -> Overlap:
+        """All disagreement within a pooled group is noise, even where cleaner groups keep the mean low."""
+        overlap = self.pooled_overlap
+        return self.denoised(overlap, self.pooled, np.maximum(overlap.disagreement - self.noise, 0))
 
     def settled(self, labels: Ints) -> Ints:
         """The subset's labels once its atoms, other than those of drawn groups, are where they fit best."""

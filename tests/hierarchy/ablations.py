@@ -17,7 +17,7 @@ STEPS = {
     "Split by modularity": ("choice.modular_level", lambda *_: 1),
     "Lower its resolution": ("criteria.LENIENCE", 0),
     "Split by votes": ("choice.QUORUM", 2),
-    "Remove noisy labels": ("overlap.Overlap.beyond_chance", lambda overlap, _: overlap),
+    "Remove noisy labels": ("overlap.Overlap.beyond_chance", lambda overlap, *_: overlap),
     "Sharpen the votes of unequal members": ("criteria.sharpness", lambda atoms: SHARPNESS),
     "Keep drawn groups": (
         "drawn.Drawn.find",

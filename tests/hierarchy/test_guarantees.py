@@ -222,3 +222,13 @@ def test_small_groups_that_all_agree_on_leave_the_rest_as_it_was(n_groups, size,
     alone, found = (cg.consensus(table, random_state=0).labels[: len(labels)] for table in (labels, beside))
     assert alone.max() > 0
     assert ari(alone, found) > 0.7
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("n_groups", "size"), [(1, 30_000), (5, 1000), (100, 30)])
+def test_noisy_classes_are_found_beside_more_clean_ones(n_groups, size, seed):
+    labels, truth = noisy_copies(1500, 20, 6, noise=0.55, seed=seed)
+    clean = np.repeat(100 + np.arange(n_groups), size)
+    beside = np.vstack([labels, np.repeat(clean[:, None], 20, axis=1)])
+    beside[:3, 0] = 100
+    assert ari(cg.consensus(beside, random_state=0).labels[:1500], truth) > 0.9
