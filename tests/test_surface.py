@@ -111,6 +111,12 @@ def test_properties_are_typed_and_described(name):
     assert not is_any(inspect.signature(PROPERTIES[name]).return_annotation)
 
 
+@pytest.mark.parametrize("name", CALLABLES)
+def test_help_shows_aliases_by_name(name):
+    """Expanded, they fill pages. The module needs `from __future__ import annotations`."""
+    assert all(len(spelled(each.annotation)) < 160 for each in parameters(CALLABLES[name]))
+
+
 def is_published(name, thing):
     measures = {f"metrics.{measure}" for measure in cg.metrics.MEASURES} | {"metrics.anmi"}
     studies = {"select_k", "reliability", "BaggedClustering", "FuzzyCMeans", "LandmarkSpectral"}

@@ -25,6 +25,11 @@ cg.consensus(cg.read_labels("labels.csv", columns="leiden_*"), partition_weight=
 cg.ConsensusClustering(3, method="eac").fit(np.zeros((3, 2)))
 cg.metrics.pairwise(labels, "ari")
 cg.plot.coassociation(result)
+for name in cg.METHODS:
+    for backend in cg.PARTITIONERS:
+        cg.consensus(labels, method=name, partitioner=backend)
+for chosen in ("cspa", "mcla"):
+    cg.consensus(labels, method=chosen)
 """
 SLIPS = [
     'cg.consensus(labels, method="mlca")',
@@ -34,6 +39,8 @@ SLIPS = [
     'cg.metrics.pairwise(labels, "air")',
     'cg.ConsensusClustering(method="mlca")',
     "result.lables",
+    "cg.ConsensusClustering().fit(labels).result_.lables",
+    'cg.compare(labels, methods=["mlca"])',
     "cg.consensus(pd.DataFrame(labels)).lables",
 ]
 

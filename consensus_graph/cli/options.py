@@ -123,7 +123,11 @@ ensemble_option = file_option(
     help="Also write the members' labels to this .csv or .tsv file, which 'combine' can read.",
 )
 members_option = click.option(
-    "--members", "n_partitions", type=click.IntRange(min=1), metavar="N", help="How many.  [default: 30]"
+    "--members",
+    "n_partitions",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many.  [default: 30 from features, 16 from a network]",
 )
 standardize_option = click.option(
     "--standardize", is_flag=True, help="Give every feature the same variance first."

@@ -1,5 +1,7 @@
 """Bagged clustering, on the features or on their co-occurrence matrix."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -33,7 +35,7 @@ class BaggedClustering(Clusterer):
     n_clusters : int
         For the consensus, and for every member that takes a number of clusters.
     base : "kmeans", "cmeans", or any other base of `generate_ensemble`
-        FittedEnsemble with `predict_proba`, such as c-means, are averaged as soft partitions.
+        Bases with `predict_proba`, such as c-means, are averaged as soft partitions.
     n_partitions : int
         The number of bootstrap samples.
     cooccurrence : base, optional

@@ -1,5 +1,7 @@
 """From features or a network to a consensus, in one estimator."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +21,7 @@ from ..generation.plan import Plan
 from ..generation.sampling import Projection, Sampling
 from ..graphs import WeightedGraph
 from ..graphs.networks import NetworkLike
-from ..methods import Method, consensus
+from ..methods import ConsensusResult, Method, consensus
 from ..methods.dispatch import as_methods, check_network_use
 from ..methods.on_networks import NetworkMethod
 from ..methods.registry import MethodLike
@@ -75,6 +77,8 @@ class ConsensusClustering(Clusterer):
     >>> metrics.adjusted_rand(y, model.labels_)
     1.0
     """
+
+    result_: ConsensusResult
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """Landmark-spectral clustering as an estimator."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

@@ -14,7 +14,7 @@ from ..graphs.leiden import Links, leiden
 from ..kmeans.nearest import nearest_landmarks
 from ..support.arrays import Floats, Ints, frozen, totals
 from .features import Features, dense_batches
-from .subsets import RowSubset, draw_subset, unrounded
+from .subsets import RowSubset, draw_subset, unrounded, without_copies
 
 # The share of a candidate's mean squared distance to its own neighbours that is taken off the distance to it.
 HUB_CORRECTION = 0.75
@@ -44,7 +44,7 @@ class Neighbours:
 
         So points in sparse places count as nearer, as in the local scaling of Conneau et al. (2018).
         """
-        points, weight = draw_subset(features, rng)
+        points, weight = without_copies(draw_subset(features, rng))
         subset = RowSubset(frozen(unrounded(points, rng)), frozen(weight))
         others, squares = nearest_others(subset.points, max(_N_CANDIDATES, 2 * n_neighbors))
         close = squares[:, :_N_CLOSE]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..graphs import ExplicitGraph, WeightedGraph
 from ..graphs.networks import as_network, node_names, tempered, without_loops
-from ..support.advice import option
+from ..support.advice import either, option
 from ..support.checks import as_counts, check_choice, check_count, warn
 from ..support.parallel import parallel_map
 from ..support.seeds import draw_seed
@@ -172,7 +172,11 @@ class Plan:
             if pairs and self.sampling.changes_columns:
                 raise ValueError(
                     f"{base.name} takes {pairs} between samples, so there are no features to draw or "
-                    "project. Leave out features and projection, and use subsample."
+                    "project. Leave out "
+                    + either("features and projection", "--features")
+                    + ", and use "
+                    + either("subsample", "--subsample")
+                    + "."
                 )
         return inputs
 

@@ -8,21 +8,20 @@ from ..hypergraph import indicator
 from ..support.arrays import Floats, Ints
 from ..support.blas import one_blas_thread
 from .neighbours import Neighbours, find_communities, nearest_others
+from .subsets import FEWEST_SAMPLES
 from .valleys import merge_shallow
 
 _MOST_REPLICATES, _N_PROBES = 60, 200
 # The next sample is this many times as far away as the last replicate.
 _JUMP = 3.0
-# Fewer tight groups are taken for the clusters themselves.
-_FEWEST_SAMPLES = 25
 _N_NEIGHBORS, _MIN_DEPTH = 7, 0.75
 
 
 def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neighbours:
     """The neighbours among the centres of tight groups, if there are many and they form clusters in turn."""
     points = neighbours.subset.points
-    sample = _samples(points) if len(points) >= 2 * _FEWEST_SAMPLES else None
-    if sample is None or sample.max() + 1 < _FEWEST_SAMPLES:
+    sample = _samples(points) if len(points) >= 2 * FEWEST_SAMPLES else None
+    if sample is None or sample.max() + 1 < FEWEST_SAMPLES:
         return neighbours
     centres = indicator(sample) @ points / np.bincount(sample)[:, None]
     coarse = Neighbours.among(centres, neighbours.ranked.shape[1], rng)

@@ -18,6 +18,10 @@ _RANK = 8
 N_PILOTS = 500
 # So few distinct rows are the clusters themselves, and no rounded measurements.
 _FEW_ROWS = 10
+# Fewer groups of copies or replicates are taken for the clusters themselves.
+FEWEST_SAMPLES = 25
+# A column that tells this share of the distinct rows apart was not rounded.
+_MEASURED_SHARE = 0.75
 
 
 class RowSubset(NamedTuple):
@@ -58,6 +62,21 @@ def take_remote(points: Floats, known: Floats, n_per_round: int) -> Ints:
 def remoteness(points: Floats, known: Floats) -> Floats:
     """Each point's squared distance to one of its nearest `known` ones."""
     return nearest_landmarks(points, known, min(_RANK, len(known)))[1][:, -1]
+
+
+def without_copies(subset: RowSubset) -> RowSubset:
+    """If most rows are given several times, the usual number of copies counts as one.
+
+    Rounding makes equal rows too, but then every column has few values, and the counts are the shape.
+    """
+    distinct, count = merge_equal_rows(subset.points)
+    usual = np.median(count)
+    if usual < 2 or len(distinct) < FEWEST_SAMPLES or distinct.shape[1] == 1:
+        return subset
+    if max(len(np.unique(column)) for column in distinct.T) < _MEASURED_SHARE * len(distinct):
+        return subset
+    points = distinct.repeat(np.maximum(count // usual, 1).astype(int), axis=0)
+    return RowSubset(points, np.full(len(points), subset.weight.mean()))
 
 
 def unrounded(points: Floats, rng: np.random.Generator) -> Floats:

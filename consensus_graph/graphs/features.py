@@ -1,5 +1,7 @@
 """Co-association rows as features."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from ..hypergraph import EnsembleLike, as_hypergraph

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..graphs.factored import strongest_group
 from ..hypergraph import Atoms, indicator
-from ..support.arrays import Ints, by_group, renumber
+from ..support.arrays import Ints, by_group, renumber, totals
 from ..support.checks import warn
 from . import ranking
 from .constants import LOW_QUORUM, QUORUM, SLACK
@@ -126,6 +126,14 @@ class Choice:
                 f"The members keep {n_components:,} groups wholly apart, so {n_clusters:,} clusters join "
                 f"some without any evidence. The confidence there is low. Ask for {n_components:,} or more."
             )
+        elif n_clusters < self.n_clusters and n_components > 1:
+            mass = totals(self.survey.subset.component, self.survey.subset.atoms.mass)
+            if n_tiny := int((mass < SLACK * mass.sum() / n_clusters).sum()):
+                enough = min(n_clusters + n_tiny, self.n_clusters)
+                warn(
+                    f"{n_tiny:,} of the {n_clusters:,} clusters went to tiny groups that no member joins to "
+                    f"anything, so larger ones were joined. Ask for {enough:,}, or leave those samples out."
+                )
 
     def labels(self, n_clusters: int) -> Ints:
         """The atoms in `n_clusters` clusters, or each in its own if they are fewer."""

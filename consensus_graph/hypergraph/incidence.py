@@ -1,7 +1,7 @@
 """A sparse matrix of rows by hyperedges, with the products that every method is made of.
 
-SciPy would store a value beside every label, use one thread, and form each product in full. With it,
-`hbgf` takes over ten times as long. Whatever is not here is done on `to_sparse()`.
+Our own loops are those that SciPy is slow at: with it for `count` or `best`, the default method takes over
+1.5 times as long, and for `gram`, `hbgf` over ten times. All else is left to SciPy.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ from scipy import sparse
 from ..support.arrays import Floats, Ints, frozen
 from ..support.memory import require_dense
 from ..support.threads import over_blocks, summed_over_blocks
-from ..support.vectors import DOUBLES, pack
 from . import kernels
 from .best_group import best_group
 from .kernels import Rows
@@ -77,11 +76,7 @@ class Incidence:
 
     def to_sparse(self) -> sparse.csr_array:
         """A copy in SciPy's format."""
-        indptr, indices, values = self.rows
-        index_type = np.int32 if self.n_entries < 2**31 else np.int64
-        data = np.ones(self.n_entries) if values is None else values.copy()
-        parts = (data, indices.astype(index_type), indptr.astype(index_type))
-        return sparse.csr_array(parts, shape=(self.n_rows, self.n_columns))
+        return self._copied(0, self.n_rows)
 
     def take(self, rows: Ints) -> Incidence:
         """The given rows, with an empty one for -1."""
@@ -98,20 +93,23 @@ class Incidence:
         if table.ndim == 1:
             return self._own_of_dense(table[None], np.zeros(self.n_rows, np.int64))
         require_dense(self.n_rows, table.shape[1], "A table by sample", "Ask for fewer clusters.")
-        packed = pack(table, np.float64)
-        sums = np.zeros((self.n_rows, len(packed) * DOUBLES))
-        add_up = partial(kernels.sum_table_rows, self.rows, packed, sums)
-        over_blocks(add_up, self.n_rows, self.n_entries * len(packed))
-        return sums[:, : table.shape[1]]
+        sums, table = np.empty((self.n_rows, table.shape[1])), frozen(table, float)
+
+        def multiply(start: int, stop: int) -> None:
+            sums[start:stop] = self._block(start, stop) @ table
+
+        over_blocks(multiply, self.n_rows, self.n_entries * 2)
+        return sums
 
     def transposed_dot(self, table: Floats) -> Floats:
         """Fᵀ @ table: for each hyperedge, the sum of its rows' entries or rows."""
         if table.ndim == 1:
             return self._dense_counts(np.zeros(self.n_rows, np.int64), table, 1)[0]
-        scatter = partial(kernels.scatter_table_rows, self.rows, frozen(table, float))
-        n_blocks = -(-table.shape[1] // DOUBLES)
-        shape = self.n_columns, n_blocks * DOUBLES
-        return summed_over_blocks(scatter, self.n_rows, self.n_entries * n_blocks, shape)[:, : table.shape[1]]
+
+        def multiply(sums: Floats, start: int, stop: int) -> None:
+            sums += self._block(start, stop).T @ table[start:stop]
+
+        return summed_over_blocks(multiply, self.n_rows, self.n_entries * 2, (self.n_columns, table.shape[1]))
 
     def count(self, groups: Ints, mass: Floats, n_groups: int | None = None) -> sparse.csr_array:
         """How much of each group lies in each hyperedge. Rows of group -1 are left out."""
@@ -146,6 +144,23 @@ class Incidence:
         scored = self.to_sparse()
         scored.data *= table.sorted_indices()[np.repeat(groups, self.row_lengths), scored.indices]
         return scored.sum(axis=1)
+
+    def _block(self, start: int, stop: int) -> sparse.csr_array:
+        """Some rows for a product. A matrix that is one block is converted once."""
+        return self._whole if stop - start == self.n_rows else self._copied(start, stop)
+
+    @cached_property
+    def _whole(self) -> sparse.csr_array:
+        return self.to_sparse()
+
+    def _copied(self, start: int, stop: int) -> sparse.csr_array:
+        indptr, indices, values = self.rows
+        first, last = int(indptr[start]), int(indptr[stop])
+        index_type = np.int32 if last - first < 2**31 else np.int64
+        data = np.ones(last - first) if values is None else values[first:last].copy()
+        starts = (indptr[start : stop + 1] - first).astype(index_type)
+        shape = stop - start, self.n_columns
+        return sparse.csr_array((data, indices[first:last].astype(index_type), starts), shape=shape)
 
     def _own_of_dense(self, table: Floats, groups: Ints) -> Floats:
         sums, inputs = np.empty(self.n_rows), (frozen(table, float), frozen(groups, np.int64))

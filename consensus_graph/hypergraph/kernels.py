@@ -9,7 +9,6 @@ from scipy import sparse
 
 from ..support.arrays import Floats, Ints, frozen
 from ..support.jit import kernel
-from ..support.vectors import DOUBLES, add, load, store, times
 
 # Rows are taken in tiles, so that one block of a table stays in the fastest cache.
 TILE = 256
@@ -43,33 +42,6 @@ def sum_own_entries(rows: Rows, table: Floats, groups: Ints, out: Floats, start:
         for at in range(rows.indptr[row], rows.indptr[row + 1]):
             total += entry(rows.values, at) * table[group, rows.indices[at]]
         out[row] = total
-
-
-@kernel
-def sum_table_rows(rows: Rows, packed: Floats, out: Floats, start: int, stop: int) -> None:
-    n_blocks, n_columns, _ = packed.shape
-    for tile in range(start, stop, TILE):
-        for block in range(n_blocks):
-            for row in range(tile, min(tile + TILE, stop)):
-                total = load(out, row * n_blocks + block)
-                for at in range(rows.indptr[row], rows.indptr[row + 1]):
-                    line = load(packed, block * n_columns + rows.indices[at])
-                    total = add(total, times(line, entry(rows.values, at)))
-                store(out, row * n_blocks + block, total)
-
-
-@kernel
-def scatter_table_rows(rows: Rows, table: Floats, out: Floats, start: int, stop: int) -> None:
-    """`out` is as wide as `table`, rounded up to whole vectors."""
-    staged, n_blocks = np.zeros(out.shape[1]), out.shape[1] // DOUBLES
-    for row in range(start, stop):
-        for column in range(table.shape[1]):
-            staged[column] = table[row, column]
-        for block in range(n_blocks):
-            line = load(staged, block)
-            for at in range(rows.indptr[row], rows.indptr[row + 1]):
-                target = rows.indices[at] * n_blocks + block
-                store(out, target, add(load(out, target), times(line, entry(rows.values, at))))
 
 
 @kernel

@@ -33,7 +33,9 @@ def write_table(frame: pd.DataFrame, target: FilePath | IO[bytes], *, index: str
         The heading of the first column, which holds the index. None leaves the index out.
     """
     names = [*([] if index is None else [index]), *frame.columns]
-    columns = [*([] if index is None else [frame.index]), *(column for _, column in frame.items())]
+    # As text, the id 1.0 keeps the spelling that other programs give it.
+    ids = frame.index.astype(object) if frame.index.dtype.kind == "f" else frame.index
+    columns = [*([] if index is None else [ids]), *(column for _, column in frame.items())]
     headings = all_escaped(pa.array(map(str, names), pa.large_string()))
     with ExitStack() as stack:
         if isinstance(target, str | os.PathLike):

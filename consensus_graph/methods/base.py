@@ -1,5 +1,7 @@
 """What a consensus method is."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
@@ -45,7 +47,7 @@ class Solution(NamedTuple):
     coarsening: Coarsening | None = None
     converged: bool | None = None
 
-    def take(self, rows: Ints) -> "Solution":
+    def take(self, rows: Ints) -> Solution:
         """The answer for some of the rows.
 
         :meta private:
@@ -53,7 +55,7 @@ class Solution(NamedTuple):
         membership = None if self.membership is None else self.membership[rows]
         return self._replace(labels=np.asarray(self.labels)[rows], membership=membership)
 
-    def largest_first(self, mass: Floats) -> "Solution":
+    def largest_first(self, mass: Floats) -> Solution:
         """The same answer, with its clusters numbered from 0 by falling mass.
 
         :meta private:

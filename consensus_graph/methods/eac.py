@@ -1,5 +1,7 @@
 """Evidence accumulation."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,5 +1,7 @@
 """The hybrid bipartite graph formulation."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import ClassVar
 

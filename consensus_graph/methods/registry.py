@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from ..hypergraph import LabelsLike
 from ..partitioners import PartitionerLike
@@ -56,7 +56,7 @@ _BUILT_IN: list[type[Method]] = [
     Genetic,
     NMF,
 ]
-METHODS = {method.name: method for method in _BUILT_IN}
+METHODS = {cast("MethodName", method.name): method for method in _BUILT_IN}
 # With those that cannot run on labels alone.
 ALL_METHODS = METHODS | {method.name: method for method in (ECG, FastEnsemble)}
 

@@ -1,5 +1,7 @@
 """Measures between two partitions, on the samples that both label."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Literal
 

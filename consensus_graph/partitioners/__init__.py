@@ -1,7 +1,7 @@
 """Graph partitioners behind one protocol. A new backend is one module and one line of `PARTITIONERS`."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from ..hypergraph import LabelsLike
 from ..support.checks import check_choice
@@ -13,8 +13,8 @@ from .linkage import Linkage
 from .metis import Metis
 from .spectral import Spectral
 
-PARTITIONERS: dict[str, type[Backend]] = {
-    backend.name: backend for backend in (Spectral, Metis, Leiden, Linkage, KaHyPar)
+PARTITIONERS: dict["PartitionerName", type[Backend]] = {
+    cast("PartitionerName", backend.name): backend for backend in (Spectral, Metis, Leiden, Linkage, KaHyPar)
 }
 
 PartitionerName: TypeAlias = Literal["spectral", "metis", "leiden", "linkage", "kahypar"]
@@ -34,7 +34,7 @@ def as_backend(partitioner: PartitionerLike | str) -> Backend:
     if not isinstance(partitioner, str) and (callable(partitioner) or hasattr(partitioner, "partition")):
         return CustomBackend.of(partitioner)
     check_choice("partitioner", partitioner, PARTITIONERS)
-    return PARTITIONERS[str(partitioner)]()
+    return PARTITIONERS[cast(PartitionerName, partitioner)]()
 
 
 __all__ = [

@@ -1,5 +1,7 @@
 """The report: one HTML file that works offline."""
 
+from __future__ import annotations
+
 from functools import partial
 from pathlib import Path
 

@@ -1,5 +1,7 @@
 """`stability`: how much a clusterer's answer depends on its seed (Kuncheva and Vetrov, 2006)."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any
 

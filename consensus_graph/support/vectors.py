@@ -1,9 +1,9 @@
 """Short vectors for kernels: one cache line of floats, held in registers.
 
-Loops over about ten numbers are too short for the compiler's vectoriser, so the search for a nearest
-centre and the products of `Incidence` spell their vectors out. LLVM maps them to whatever the processor
-has, with the same result on all. With BLAS and plain loops instead, `ConsensusClustering(k)` and `mixture`
-on many rows take at least half as long again.
+Loops over about ten numbers are too short for the compiler's vectoriser, so the searches for a nearest
+centre and a best group spell their vectors out. LLVM maps them to whatever the processor has, with the
+same result on all. With BLAS and a plain loop instead, `ConsensusClustering(k)` on many rows takes
+nearly twice as long.
 """
 
 from collections.abc import Callable

@@ -143,6 +143,7 @@ def from_features(n_samples):
         partial(cg.select_k, points, [6, 7, 8], n_resamples=20, random_state=0, progress=False),
         None,
     )
+    yield "command: select-k", command("select-k", "features.csv", "-k", "6-8", "--resamples", "20"), None
     yield "command: cluster", command("cluster", "features.csv", "-k", str(K), "-o", "out.csv"), None
 
 
@@ -153,7 +154,11 @@ def seconds(work):
 
 def cells(cases):
     for feature, work, peer in cases:
-        own = seconds(work)
+        try:
+            own = seconds(work)
+        except cg.TooLargeError:
+            yield feature, "refused"
+            continue
         yield feature, f"{own:.3f}" + (f" ({seconds(peer[1]) / own:.1f}× {peer[0]})" if peer else "")
 
 

@@ -121,21 +121,15 @@ def contests():
     large, small = (make_blobs(n, 16, centers=10, cluster_std=3, random_state=0)[0] for n in (200_000, 600))
     default = "`consensus`, 10⁶ × 20", lambda: cg.consensus(labels, random_state=0).confidence
     hbgf = "`hbgf`, 10⁶ × 20", partial(cg.consensus, labels, 10, method="hbgf", random_state=0)
-    mixture = "`mixture`, 10⁶ × 20", partial(cg.consensus, labels, 10, method="mixture", random_state=0)
     select = "`select_k`, 600 × 16", partial(cg.select_k, small, range(2, 7), random_state=0, progress=False)
     fit = (
         "`ConsensusClustering(10)`, 200,000 × 16",
         lambda: cg.ConsensusClustering(10, random_state=0).fit(large),
     )
-    products = {
-        Incidence.dot: lambda self, table: scipy_matrix(self) @ table,
-        Incidence.transposed_dot: lambda self, table: scipy_matrix(self).T @ table,
-    }
     count = {
         Incidence.count: lambda self, groups, mass, n=None: indicator(groups, mass, n) @ scipy_matrix(self)
     }
     gram = {Incidence.gram: lambda self, mass: (scipy_matrix(self).T * mass @ scipy_matrix(self)).toarray()}
-    yield "`Incidence.dot`, `transposed_dot`", "SciPy", products, *mixture
     yield "`Incidence.count`", "SciPy", count, *default
     yield "`Incidence.gram`", "SciPy", gram, *hbgf
     yield "`Incidence.best`", "SciPy", {Incidence.best: scipy_best}, *default
@@ -150,7 +144,7 @@ def rows():
     for ours, other, stand_ins, name, call in contests():
         own_time = best_time(call, 2)
         with replaced(stand_ins):
-            yield ours, other, name, round(best_time(call, 2) / own_time, 1)
+            yield ours, other, name, f"{best_time(call, 2) / own_time:.1f}"
 
 
 if __name__ == "__main__":

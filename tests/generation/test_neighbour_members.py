@@ -94,6 +94,13 @@ def test_separate_groups_are_joined_by_their_distance():
     assert adjusted_rand(y.repeat(10), fit(replicates, 3).labels_) == 1
 
 
+@pytest.mark.parametrize("n_copies", [3, 20])
+@pytest.mark.parametrize("n_clusters", [1, 3])
+def test_exact_copies_change_nothing(n_clusters, n_copies):
+    X, y = make_blobs(150, n_features=10, centers=n_clusters, random_state=n_copies)
+    assert adjusted_rand(y.repeat(n_copies), fit(X.repeat(n_copies, axis=0)).labels_) == 1
+
+
 @pytest.mark.parametrize(("n_features", "n_replicates"), [(2, 12), (20, 25)])
 def test_replicates_are_no_clusters(n_features, n_replicates):
     X, y = make_blobs(45, centers=10 * np.eye(3, n_features), random_state=0)

@@ -232,3 +232,11 @@ def test_noisy_classes_are_found_beside_more_clean_ones(n_groups, size, seed):
     beside = np.vstack([labels, np.repeat(clean[:, None], 20, axis=1)])
     beside[:3, 0] = 100
     assert ari(cg.consensus(beside, random_state=0).labels[:1500], truth) > 0.9
+
+
+def test_outliers_that_use_up_k_are_announced_with_a_k_that_works():
+    labels, truth = noisy_copies(400, 10, 4)
+    labels = np.vstack([labels, np.tile([[50], [51], [52]], 10)])
+    with pytest.warns(cg.ConsensusWarning, match="3 of the 4 clusters went to tiny groups.*Ask for 7,"):
+        cg.consensus(labels, 4, random_state=0)
+    assert ari(cg.consensus(labels, 7, random_state=0).labels[:400], truth) > 0.97

@@ -6,21 +6,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ...methods import GraphMethod, Method
 from ...methods.dispatch import check_network_use
-from ...methods.registry import MethodLike, as_method
+from ...methods.registry import MethodLike, MethodName, as_method
 from ...partitioners import PartitionerLike, as_backend
 from ...support.checks import as_list
 
-# Lists of names are often built at run time, where a type checker sees plain strings.
-Methods: TypeAlias = MethodLike | Iterable[MethodLike | str] | Mapping[Any, MethodLike | str]
-Partitioners: TypeAlias = (
-    PartitionerLike | Iterable[PartitionerLike | str] | Mapping[Any, PartitionerLike | str]
-)
+Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[Any, MethodLike]
+Partitioners: TypeAlias = PartitionerLike | Iterable[PartitionerLike] | Mapping[Any, PartitionerLike]
 
 NO_PARTITIONER = "none"
 
 # The later baselines are left to be asked for: most are quadratic in the samples.
-_LINEAR_METHODS = ["auto", "cspa", "hgpa", "mcla", "hbgf", "eac", "lwea", "lwgp"]
-_NETWORK_METHODS = ["auto", "ecg", "fast_ensemble", "cspa"]
+_LINEAR_METHODS: list[MethodName] = ["auto", "cspa", "hgpa", "mcla", "hbgf", "eac", "lwea", "lwgp"]
+_NETWORK_METHODS: list[MethodName] = ["auto", "ecg", "fast_ensemble", "cspa"]
 
 
 class Entry(NamedTuple):

@@ -42,12 +42,12 @@ class Resampling:
 
     def check(self, features: Features, most_clusters: int) -> None:
         """Refuse a request that cannot work for all numbers of clusters up to the given one."""
-        check_enough_rows(features, most_clusters)
         if (n_rows := self.plan.sampling.n_rows(features.shape[0])) < most_clusters:
             raise ValueError(
                 option("n_clusters", most_clusters)
-                + f" is more than the {n_rows} rows of a subsample. Ask for fewer."
+                + f" is more than the {n_rows} rows of a subsample. Ask for at most {n_rows}."
             )
+        check_enough_rows(features, most_clusters)
         for base in self._bases:
             if "n_clusters" not in base.parameters:
                 raise ValueError(f"{base.name} takes no number of clusters. Pass a base with n_clusters.")
