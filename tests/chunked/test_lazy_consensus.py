@@ -110,6 +110,7 @@ def test_neither_chunks_nor_workers_nor_the_form_change_the_answer(small_subset)
 
 @pytest.mark.parametrize("labels", [NOISY, RUNS], ids=["noisy", "runs"])
 @pytest.mark.parametrize("n_clusters", [None, 6])
+@pytest.mark.filterwarnings("ignore:.*went to tiny groups")
 def test_ten_unanimous_samples_in_one_chunk_stay_a_cluster(small_subset, labels, n_clusters):
     labels = labels.copy()
     labels[15_000:15_010] = 99

@@ -57,6 +57,7 @@ def test_a_partition_with_most_of_the_weight_is_the_answer(seed, k_is_given):
 
 @pytest.mark.filterwarnings("ignore:The members keep")
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.filterwarnings("ignore:.*went to tiny groups")
 def test_with_another_k_the_majority_is_only_joined_or_only_split(seed):
     rng = np.random.default_rng(seed)
     partition = any_partition(rng, 300)
@@ -157,6 +158,7 @@ def islands(seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.filterwarnings("ignore:.*went to tiny groups")
 def test_groups_that_no_member_joins_stay_apart_unless_k_is_too_small(seed):
     labels, island = islands(seed)
     n_atoms = cg.Hypergraph.from_labels(labels).n_atoms

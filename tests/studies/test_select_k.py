@@ -133,7 +133,7 @@ def test_leiden_finds_rings_and_nothing_in_a_gaussian():
     ("options", "message"),
     [
         ({"n_clusters": [1]}, "no candidate above 1"),
-        ({"n_clusters": [2, 200]}, "150 distinct rows"),
+        ({"n_clusters": [2, 200]}, "Ask for at most 120"),
         ({"n_clusters": [2, 130]}, "120 rows of a subsample"),
         ({"base": DBSCAN()}, "DBSCAN takes no number of clusters"),
         ({"n_null": 1}, "at least 3"),
