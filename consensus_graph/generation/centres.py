@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..graphs.coarsening import draw
 from ..kmeans.euclidean import kmeans, spread_centres
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_choice, check_count
 from ..support.jit import kernel
+from ..support.sampling import chances, draw
 from ..support.seeds import draw_seed
 from .features import Features, dense, merge_equal_rows
 
@@ -73,11 +73,11 @@ def _subset(
     points: Floats, weight: Floats, size: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats] | None:
     """Rows on which to compare starts, drawn half by their distance, so that a small far group is there."""
-    spread = weight * np.einsum("ij,ij->i", points, points)
-    if len(points) < 2 * size or not spread.any():
+    if len(points) < 2 * size or not points.any():
         return None
-    rows, chance = draw((weight / weight.sum() + spread / spread.sum()) / 2, size, rng)
-    return points[rows], weight[rows] / np.minimum(chance[rows], 1)
+    spread = weight * np.einsum("ij,ij->i", points, points)
+    rows, factor = draw(chances((weight / weight.sum() + spread / spread.sum()) / 2, size), rng)
+    return points[rows], weight[rows] * factor
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Shrink a factored graph by grouping similar rows."""
 
 from functools import singledispatch
-from typing import NamedTuple
 
 import numpy as np
 
 from ..hypergraph import Incidence
 from ..kmeans.spherical import nearest_centre, refined_centres, spread_rows
 from ..support.arrays import Floats, Ints, ratio, renumber
+from ..support.sampling import WeightedRows, chances, draw
 from .base import WeightedGraph
 from .factored import IncidenceGraph
 
@@ -15,13 +15,6 @@ _ROWS_PER_GROUP = 24
 _KMEANS_STEPS = 3
 # Grouping compares every incidence with every group; this many comparisons take about a second.
 _GROUPING_STEPS = 6e9
-
-
-class WeightedRows(NamedTuple):
-    """A few rows, and the factor by which each stands in for those left out."""
-
-    rows: Ints
-    factor: Floats
 
 
 def importance(incidence: Incidence, mass: Floats) -> Floats:
@@ -39,19 +32,7 @@ def weighted_subset(incidence: Incidence, mass: Floats, size: int, rng: np.rando
     """About `size` rows drawn by `importance`, whose weighted sums estimate those of all rows."""
     if incidence.n_rows <= size:
         return WeightedRows(np.arange(incidence.n_rows), np.ones(incidence.n_rows))
-    rows, chance = draw(importance(incidence, mass), size, rng)
-    return WeightedRows(rows, 1 / np.minimum(chance[rows], 1))
-
-
-def draw(claim: Floats, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """About `size` rows, by claims that sum to 1, and each row's chance, which is 1 or more if certain."""
-    chance = size * claim
-    # Rows that are certain to be drawn leave their surplus to the others.
-    for _ in range(3):
-        certain = chance >= 1
-        if certain.any() and not certain.all():
-            chance *= max(1, (size - certain.sum()) / max(chance.sum(where=~certain), 1e-30))
-    return np.flatnonzero(rng.random(len(chance)) < chance), chance
+    return draw(chances(importance(incidence, mass), size), rng)
 
 
 @singledispatch

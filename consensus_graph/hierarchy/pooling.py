@@ -14,13 +14,20 @@ from .tree import Tree
 
 
 def similar_atoms(subset: Subset, rng: np.random.Generator) -> Ints:
-    """The leaves of the tree: the atoms themselves if they are few, or else small groups of them."""
-    atoms = subset.atoms
-    if atoms.n_atoms <= (n_groups := n_leaves(atoms)):
-        return np.arange(atoms.n_atoms)
+    """The leaves of the tree: the atoms themselves if they are few, or else small groups of them.
+
+    An atom that is a whole component is a leaf in any case, and does not make the others' groups finer.
+    """
+    atoms, leaves = subset.atoms, np.arange(subset.atoms.n_atoms)
+    linked = np.flatnonzero(np.bincount(subset.component)[subset.component] > 1)
+    if len(linked) < atoms.n_atoms:
+        atoms = atoms.take(linked, atoms.mass[linked])
+    if not len(linked) or len(linked) <= (n_groups := n_leaves(atoms)):
+        return leaves
     # Large hyperedges say less, but one wrong label in a tiny one must not outweigh them all.
     weight = atoms.hyperedge_weight / np.sqrt(np.maximum(atoms.label_share, SLACK))
-    return crossed(similar_groups(atom_graph(atoms, weight), n_groups, rng), subset.component)
+    leaves[linked] = similar_groups(atom_graph(atoms, weight), n_groups, rng)
+    return crossed(leaves, subset.component)
 
 
 def pool(subset: Subset, leaves: Ints) -> Ints:

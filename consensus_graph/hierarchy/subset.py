@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..graphs.coarsening import draw
 from ..hypergraph import Atoms
 from ..support.arrays import Floats, Ints
+from ..support.sampling import WeightedRows, chances, draw
 from .constants import LEAVES
 from .limits import ATOMS_PER_LEAF
 
@@ -35,16 +35,13 @@ def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
     if atoms.n_atoms <= size:
         return Subset(atoms, np.arange(atoms.n_atoms), atoms.factor, atoms.count, atoms.component)
     by_hyperedge = atoms.hyperedge_weight / (fineness(atoms) * atoms.hyperedge_mass * atoms.n_members)
-    rows, chance = draw(
-        atoms.mass * (atoms.incidence.dot(by_hyperedge) + 1 / atoms.mass.sum()) / 2, size, rng
-    )
+    chance = chances(atoms.mass * (atoms.incidence.dot(by_hyperedge) + 1 / atoms.mass.sum()) / 2, size)
+    rows, factor = draw(chance, rng)
     if atoms.component.any():
-        is_missed = (np.bincount(atoms.component[rows], minlength=atoms.component.max() + 1) == 0)[
-            atoms.component
-        ]
-        chance[is_missed] = 1
-        rows = np.union1d(rows, np.flatnonzero(is_missed))
-    factor = 1 / np.minimum(chance[rows], 1)
+        # A component that the draw missed is taken whole.
+        missed = np.flatnonzero(~np.isin(atoms.component, atoms.component[rows], kind="table"))
+        chance[missed] = 1
+        rows, factor = WeightedRows.of(np.union1d(rows, missed), chance)
     observed = np.clip(chance[rows], 1, atoms.count[rows])
     drawn = atoms.take(rows, atoms.mass[rows] * factor)
     return Subset(drawn, rows, factor * atoms.factor[rows], observed, atoms.component[rows])
@@ -52,7 +49,9 @@ def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
 
 def n_leaves(atoms: Atoms) -> int:
     """Fewer on a small input, for speed, but always a few in each hyperedge of the median member."""
-    return max(int(np.clip(atoms.n_atoms // 5, LEAVES // 2, LEAVES)), 3 * int(count_quantile(atoms, 0.5)))
+    n_filled = atoms.member_sums(1.0 * (atoms.hyperedge_mass > 0))
+    median = np.quantile(n_filled, 0.5, weights=atoms.member_weight, method="inverted_cdf")
+    return max(int(np.clip(atoms.n_atoms // 5, LEAVES // 2, LEAVES)), 3 * int(median))
 
 
 def count_quantile(atoms: Atoms, share: ArrayLike) -> Ints:

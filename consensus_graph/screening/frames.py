@@ -66,6 +66,6 @@ def _wrong_layout(table: CodedTable, row_names: pd.Index, is_frame: bool) -> str
 
 def _way_out(verdict: Verdict) -> str:
     if not verdict.partitions:
-        return "If they are like features, cluster them with ConsensusClustering."
+        return "If they are features, cluster them with ConsensusClustering."
     choices = f"labels[{verdict.partitions!r}]", f"labels.drop(columns={[*verdict.others]!r})"
     return f"Pass {min(choices, key=len)}."

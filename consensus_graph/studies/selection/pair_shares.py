@@ -3,14 +3,13 @@
 The labels are held as bit planes, so that one machine word compares two samples in 64 resamples.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from ...support.arrays import Floats, Ints, frozen
 from ...support.jit import kernel
+
+# Masks that repeat along a word: 0101…, 0011…, 00001111… and 00000001….
+_ONE_OF_TWO, _TWO_OF_FOUR, _FOUR_OF_EIGHT, _ONE_OF_EIGHT = (np.uint64(2**64 // n) for n in (3, 5, 17, 255))
 
 
 class PairShares:
@@ -38,11 +37,13 @@ def _words(plane: np.ndarray) -> Ints:
     return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
 
 
-def _population_count(typer: Any, word: Any) -> Any:
-    return types.int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-_count_ones: Any = intrinsic(_population_count)
+@kernel
+def _count_ones(word: np.uint64) -> np.int64:
+    """The usual sum of ever wider fields, which the compiler turns into one instruction."""
+    word -= (word >> np.uint64(1)) & _ONE_OF_TWO
+    word = (word & _TWO_OF_FOUR) + ((word >> np.uint64(2)) & _TWO_OF_FOUR)
+    word = (word + (word >> np.uint64(4))) & _FOUR_OF_EIGHT
+    return np.int64((word * _ONE_OF_EIGHT) >> np.uint64(56))
 
 
 @kernel
