@@ -11,7 +11,7 @@ import numpy as np
 from ..hypergraph import Atoms, Hypergraph, Weights
 from ..hypergraph.coercion import as_weights
 from ..support.advice import either, option
-from ..support.arrays import Floats, Ints, frozen, ratio, totals
+from ..support.arrays import Floats, Ints, frozen, ratio, totals, weighted_quantile
 from ..support.memory import require_memory
 from .chunks import CHANGED, Chunks, luck
 from .counting import count_values
@@ -74,7 +74,7 @@ class Odds(NamedTuple):
     def of(cls, vocabulary: Vocabulary, weight: Floats, n_samples: int) -> Odds:
         """Half of the draws are uniform. In the others, all of a member's clusters have the same claim."""
         counts, weight = np.diff(vocabulary.offsets), weight / weight.max()
-        median = np.quantile(counts, 0.5, method="inverted_cdf", weights=weight)
+        median = weighted_quantile(counts, 0.5, weight)
         n_draws = max(DRAWS, DRAWS_PER_CLUSTER * int(median))
         what = f"A subset of {len(vocabulary.size):,} clusters"
         require_memory(40 * min(n_draws, n_samples) * len(counts), what, "Use fewer or coarser members.")

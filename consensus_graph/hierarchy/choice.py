@@ -19,7 +19,7 @@ from .levels import Hierarchy
 from .likelihood import misfits
 from .overlap import Overlap
 from .repair import filled, split_off
-from .subset import count_quantile, count_shares
+from .subset import median_count
 from .survey import Survey
 from .tree import Tree
 
@@ -41,7 +41,8 @@ def _pruned_tree(survey: Survey) -> Ints:
 def _tree_and_level(survey: Survey) -> tuple[Tree, int]:
     subset, overlap = survey.subset, survey.pooled_overlap
     tree = Tree.grow(overlap, survey.link_weight, by_group(survey.pooled, subset.component))
-    return tree, max(modular_level(tree, overlap, evened(overlap, survey.binding)), subset.n_components)
+    weight = evened(overlap, survey.binding, survey.say)
+    return tree, max(modular_level(tree, overlap, weight), subset.n_components)
 
 
 def _finished(survey: Survey, labels: Ints) -> Ints:
@@ -52,7 +53,7 @@ def _finished(survey: Survey, labels: Ints) -> Ints:
 def _aimed_at(choice: Choice, n_clusters: int) -> Choice:
     """Members that are twice as fine as k vote on finer things, so the tree's own level serves better."""
     survey = choice.survey
-    if 2 * n_clusters > count_quantile(survey.atoms, 0.5) or not survey.has_structure:
+    if 2 * n_clusters > median_count(survey.atoms) or not survey.has_structure:
         return choice
     tree, level = _tree_and_level(survey)
     labels = tree.labels(tree.top(max(level, n_clusters)))[survey.pooled]
@@ -75,7 +76,8 @@ def _without_borders(atoms: Atoms, labels: Ints) -> Ints:
 
 def _with_usual_count(choice: Choice) -> Choice:
     """If most members have the same number of clusters, a few weak splits short of it are made too."""
-    share = count_shares(choice.survey.atoms)
+    atoms = choice.survey.atoms
+    share = np.bincount(np.diff(atoms.offsets), atoms.member_weight) / atoms.n_members
     usual = int(share.argmax())
     if share[usual] <= 0.5 or not choice.n_clusters < usual < 2 * choice.n_clusters:
         return choice

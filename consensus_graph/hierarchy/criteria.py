@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..hypergraph import Atoms
-from ..support.arrays import Floats, ratio, totals
+from ..support.arrays import Floats, ratio, totals, weighted_quantile
 from .constants import LENIENCE, SHARPNESS
 from .overlap import Overlap
-from .subset import count_quantile
 from .tree import Tree
 
 
@@ -54,7 +53,9 @@ def ballot(tree: Tree, overlap: Overlap) -> Ballot:
 
 def sharpness(atoms: Atoms) -> float:
     """Higher where the members differ in fineness, since the finer ones then explain splits by accident."""
-    coarse, fine = np.maximum(count_quantile(atoms, [0.25, 0.75]), 1)
+    # A sample that is left alone makes a member no finer elsewhere.
+    counts = np.maximum(atoms.member_sums(1.0 * (atoms.hyperedge_mass > 1)), 1)
+    coarse, fine = weighted_quantile(counts, [0.25, 0.75], atoms.member_weight)
     return float(SHARPNESS * np.sqrt(fine / coarse))
 
 
@@ -70,15 +71,15 @@ def modular_level(tree: Tree, overlap: Overlap, weight: Floats) -> int:
     return int((resolution * expected - cut).argmax()) + 1
 
 
-def evened(overlap: Overlap, weight: Floats) -> Floats:
-    """The weights, lowered where they bind a sample more strongly than they bind the median one.
+def evened(overlap: Overlap, weight: Floats, say: Floats) -> Floats:
+    """The weights times each hyperedge's `say`, lowered where they bind a sample more than the median one.
 
     Otherwise a few samples on which all members agree would outweigh the many on which they half agree.
     """
     mass = overlap.atoms.hyperedge_mass
     degree = overlap.table @ (weight * mass) / overlap.mass
-    median = np.quantile(degree, 0.5, weights=overlap.mass, method="inverted_cdf")
-    return weight * ratio(np.minimum(median / degree, 1) @ overlap.table, mass)
+    median = weighted_quantile(degree, 0.5, overlap.table @ (say * overlap.atoms.hyperedge_weight))
+    return weight * say * ratio(np.minimum(median / degree, 1) @ overlap.table, mass)
 
 
 def _mixing(left: Floats, right: Floats) -> Floats:

@@ -39,6 +39,11 @@ class Drawn(NamedTuple):
     def n_groups(self) -> int:
         return int(self.votes.shape[0])
 
+    @property
+    def is_drawing(self) -> np.ndarray:
+        """Whether each hyperedge is one of those that draw a group."""
+        return self.votes.sum(axis=0) > 0
+
     def group_of(self, rows: Incidence, hyperedge_weight: Floats | None) -> Ints:
         """Each row's group, by most of the members that draw it or of those that label the row; or -1.
 
@@ -61,10 +66,8 @@ class Drawn(NamedTuple):
             return labels
         overlap = Overlap.count(atoms, labels)
         inside = self.votes @ overlap.holding(overlap.share).T
-        is_drawn = self.votes.sum(axis=0) > 0
-        is_outside = (atoms.incidence.dot(1.0 * is_drawn) == 0) & (
-            atoms.incidence.dot(atoms.hyperedge_weight) > atoms.n_members / 2
-        )
+        is_heard = atoms.incidence.dot(atoms.hyperedge_weight) > atoms.n_members / 2
+        is_outside = is_heard & (atoms.incidence.dot(1.0 * self.is_drawing) == 0)
         follows = (inside.sum(axis=0) > 0.5)[labels] & ~is_outside
         rest = np.where(follows, strongest_group(inside)[labels], self.n_groups + labels)
         return renumber(np.where(group >= 0, group, rest))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..graphs.coarsening import similar_groups
 from ..graphs.factored import atom_graph
-from ..support.arrays import Ints, by_group, crossed
+from ..support.arrays import Ints, by_group, crossed, totals
 from .constants import SLACK
 from .criteria import evidence
 from .limits import LINKS
@@ -48,4 +48,4 @@ def pool(subset: Subset, leaves: Ints) -> Ints:
 def noise_within(subset: Subset, pooled: Ints) -> float:
     """The chance that a member gives two samples of one group different labels, but at least `SLACK`."""
     overlap = Overlap.count(subset.atoms, pooled)
-    return max(SLACK, 1 - float(np.average(overlap.share, weights=overlap.vote)))
+    return max(SLACK, float(np.average(overlap.disagreement, weights=totals(overlap.group, overlap.vote))))

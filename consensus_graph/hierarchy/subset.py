@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..hypergraph import Atoms
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, weighted_quantile
 from ..support.sampling import WeightedRows, chances, draw
 from .constants import LEAVES
 from .limits import ATOMS_PER_LEAF
@@ -49,19 +48,14 @@ def subset_of(atoms: Atoms, rng: np.random.Generator) -> Subset:
 
 def n_leaves(atoms: Atoms) -> int:
     """Fewer on a small input, for speed, but always a few in each hyperedge of the median member."""
-    n_filled = atoms.member_sums(1.0 * (atoms.hyperedge_mass > 0))
-    median = np.quantile(n_filled, 0.5, weights=atoms.member_weight, method="inverted_cdf")
-    return max(int(np.clip(atoms.n_atoms // 5, LEAVES // 2, LEAVES)), 3 * int(median))
+    return max(int(np.clip(atoms.n_atoms // 5, LEAVES // 2, LEAVES)), 3 * median_count(atoms))
 
 
-def count_quantile(atoms: Atoms, share: ArrayLike) -> Ints:
-    """The number of clusters that the given share of the members' weight does not exceed."""
-    return np.searchsorted(np.cumsum(count_shares(atoms)), share)
-
-
-def count_shares(atoms: Atoms) -> Floats:
-    """For each number of clusters from 0, the share of the members' weight that has it."""
-    return np.bincount(np.diff(atoms.offsets), atoms.member_weight) / atoms.n_members
+def median_count(atoms: Atoms) -> int:
+    """The number of clusters that the median member makes of these atoms."""
+    return int(
+        weighted_quantile(atoms.member_sums(1.0 * (atoms.hyperedge_mass > 0)), 0.5, atoms.member_weight)
+    )
 
 
 def fineness(atoms: Atoms) -> Ints:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..hypergraph import Atoms
-from ..support.arrays import Floats, Ints, by_group, crossed, ratio
+from ..support.arrays import Floats, Ints, by_group, crossed, ratio, weighted_quantile
 from .constants import SLACK
 from .drawn import Drawn
 from .extension import Extension
@@ -67,6 +67,17 @@ class Survey:
         """Reliability over size, so that a small hyperedge that all members respect binds the most."""
         return ratio(self.atoms.hyperedge_weight * self.reliability, self.subset.atoms.hyperedge_mass)
 
+    @property
+    def say(self) -> Floats:
+        """How far each hyperedge sets the scale of modularity.
+
+        A drawn group is a cluster at any scale, so one that joins far fewer pairs than usual has little.
+        """
+        atoms, is_drawing = self.atoms, self.drawn.is_drawing
+        pairs = atoms.hyperedge_count * (atoms.hyperedge_count - 1)
+        usual = weighted_quantile(pairs, 0.5, atoms.hyperedge_mass * atoms.hyperedge_weight * ~is_drawing)
+        return np.where(is_drawing, ratio(pairs, SLACK * usual, 1).clip(1e-9, 1), 1)
+
     @cached_property
     def link_weight(self) -> Floats:
         """The same, led by the finest members, whose hyperedges follow the shape of a class."""
@@ -76,15 +87,16 @@ class Survey:
     def pooled_overlap(self) -> Overlap:
         return Overlap.count(self.subset.atoms, self.pooled)
 
-    def denoised(self, overlap: Overlap, groups: Ints, own_noise: Floats | None = None) -> Overlap:
+    def denoised(self, overlap: Overlap, groups: Ints) -> Overlap:
         """The overlap of some groups of the subset, less the labels that noise puts there."""
-        return overlap.beyond_chance(self.noise / np.bincount(groups, self.subset.observed), own_noise)
+        return overlap.beyond_chance(self.noise / np.bincount(groups, self.subset.observed))
 
     @property
     def denoised_pools(self) -> Overlap:
         """All disagreement within a pooled group is noise, even where cleaner groups keep the mean low."""
         overlap = self.pooled_overlap
-        return self.denoised(overlap, self.pooled, np.maximum(overlap.disagreement - self.noise, 0))
+        noise_per_sample = self.noise / np.bincount(self.pooled, self.subset.observed)
+        return overlap.beyond_chance(noise_per_sample, np.maximum(overlap.disagreement - self.noise, 0))
 
     def settled(self, labels: Ints) -> Ints:
         """The subset's labels once its atoms, other than those of drawn groups, are where they fit best."""

@@ -62,6 +62,13 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: ArrayLike = 0
     return np.divide(top, bottom, out=quotient, where=bottom != 0)
 
 
+def weighted_quantile(values: NDArray[Any], share: ArrayLike, weight: Floats) -> Any:
+    """The least of the values that the given share of the weight does not exceed."""
+    order = np.argsort(values)
+    reached = np.cumsum(weight[order])
+    return values[order[np.searchsorted(reached, np.multiply(share, reached[-1]))]]
+
+
 def unit_rows(points: Floats) -> Floats:
     """The rows scaled to length 1, except those of length 0."""
     return ratio(points, np.linalg.norm(points, axis=1, keepdims=True))

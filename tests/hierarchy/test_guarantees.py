@@ -215,8 +215,8 @@ def test_unrelated_members_of_uneven_clusters_are_noticed_and_faintly_related_on
     assert not any(warns(noisy_copies(1000, noise=0.75, seed=seed)[0]) for seed in range(10))
 
 
-@pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize(("n_groups", "size"), [(100, 1), (20, 5)])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n_groups", "size"), [(100, 1), (2000, 1), (20, 5), (300, 3)])
 def test_small_groups_that_all_agree_on_leave_the_rest_as_it_was(n_groups, size, seed):
     labels, _ = families.spatial(np.random.default_rng(seed))
     groups = np.repeat(labels.max() + 1 + np.arange(n_groups), size)
@@ -234,6 +234,13 @@ def test_noisy_classes_are_found_beside_more_clean_ones(n_groups, size, seed):
     beside = np.vstack([labels, np.repeat(clean[:, None], 20, axis=1)])
     beside[:3, 0] = 100
     assert ari(cg.consensus(beside, random_state=0).labels[:1500], truth) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_noisy_classes_are_found_beside_thousands_of_lone_samples(seed):
+    labels, truth = noisy_copies(2000, 20, 8, noise=0.65, seed=seed)
+    beside = np.vstack([labels, np.tile(100 + np.arange(3000)[:, None], 20)])
+    assert ari(cg.consensus(beside, random_state=0).labels[:2000], truth) > 0.85
 
 
 def test_outliers_that_use_up_k_are_announced_with_a_k_that_works():

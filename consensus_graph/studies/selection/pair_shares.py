@@ -38,12 +38,12 @@ def _words(plane: np.ndarray) -> Ints:
 
 
 @kernel
-def _count_ones(word: np.uint64) -> np.int64:
+def _count_ones(word: np.uint64) -> int:
     """The usual sum of ever wider fields, which the compiler turns into one instruction."""
     word -= (word >> np.uint64(1)) & _ONE_OF_TWO
     word = (word & _TWO_OF_FOUR) + ((word >> np.uint64(2)) & _TWO_OF_FOUR)
     word = (word + (word >> np.uint64(4))) & _FOUR_OF_EIGHT
-    return np.int64((word * _ONE_OF_EIGHT) >> np.uint64(56))
+    return int(np.int64((word * _ONE_OF_EIGHT) >> np.uint64(56)))
 
 
 @kernel
