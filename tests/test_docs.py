@@ -17,7 +17,9 @@ from tests.planted import noisy_copies
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE_ARGUMENTS = {"bagging_study.py": ["--quick"], "draw_figures.py": ["."], "lwec_table.py": [".", "1"]}
+# The tests of bagging run its study, and check the results.
+EXAMPLES = sorted(set((ROOT / "examples").glob("*.py")) - {ROOT / "examples" / "bagging_study.py"})
+EXAMPLE_ARGUMENTS = {"draw_figures.py": ["."], "lwec_table.py": [".", "1"]}
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +63,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_examples_run(example, monkeypatch, capsys, tmp_path):
     if example.name == "lwec_table.py":
         pytest.importorskip("pymetis")
