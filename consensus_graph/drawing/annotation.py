@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..graphs import WeightedGraph
-from ..graphs.base import strongest_group
-from ..hypergraph import Hypergraph
+from ..hypergraph import Hypergraph, strongest_group
 from ..support.arrays import Floats, Ints, ratio
 from ..support.lazy import refuse_lazy, refuse_lazy_result
 

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..hypergraph import indicator
+from ..hypergraph import indicator, strongest_group
 from ..hypergraph.forms import Names, Weights
 from ..support.advice import either
 from ..support.arrays import Floats, Ints, spread, totals
@@ -388,12 +388,3 @@ class WeightedGraph(ABC):
     def __repr__(self) -> str:
         what = "" if self.origin is None else f": {self.origin.description}"
         return f"{type(self).__name__}({self.n_vertices:,} vertices{what})"
-
-
-def strongest_group(counts: sparse.csr_array) -> Ints:
-    """For each column of a table by group, the first group with the largest entry."""
-    entries = counts.tocoo()
-    order = np.lexsort((-entries.row, entries.data))
-    best = np.zeros(counts.shape[1], np.int64)
-    best[entries.col[order]] = entries.row[order]
-    return best

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..hypergraph import Atoms, Incidence, row_links
+from ..hypergraph import Atoms, Incidence, row_links, strongest_group
 from ..support.arrays import Floats, Ints, ratio, totals
 from ..support.memory import available_bytes, require_memory
-from .base import SMALLER_GRAPHS, HyperedgeMatrix, WeightedGraph, strongest_group
+from .base import SMALLER_GRAPHS, HyperedgeMatrix, WeightedGraph
 from .explicit import contracted
 
 # Both directions of an edge, with their indices, and a working copy.

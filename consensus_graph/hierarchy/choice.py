@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..graphs.factored import strongest_group
-from ..hypergraph import Atoms, indicator
+from ..hypergraph import Atoms, indicator, strongest_group
 from ..support.arrays import Ints, by_group, renumber, totals
 from ..support.checks import warn
 from . import ranking

@@ -11,10 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from ..graphs.agglomeration import agglomerate
 from ..graphs.agreement import at_rows, edge_agreement, only_edges, with_weights
-from ..graphs.base import strongest_group
 from ..graphs.leiden import Links
 from ..graphs.networks import tempered
-from ..hypergraph import Atoms, Hypergraph, indicator
+from ..hypergraph import Atoms, Hypergraph, indicator, strongest_group
 from ..support.arrays import Floats, Ints, by_group, frozen, totals
 from ..support.checks import warn
 from .choice import Choice, choose

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..graphs.factored import strongest_group
-from ..hypergraph import Atoms, Incidence, indicator
+from ..hypergraph import Atoms, Incidence, indicator, strongest_group
 from ..hypergraph.kernels import Rows
 from ..support.arrays import Floats, Ints, renumber, totals
 from ..support.jit import kernel

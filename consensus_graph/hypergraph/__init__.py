@@ -6,7 +6,7 @@ from .encoding import DEFAULT_MISSING
 from .forms import LabelsLike, Missing, Weights
 from .guessing import EnsembleLike, as_hypergraph
 from .incidence import Incidence
-from .matrices import indicator, row_links
+from .matrices import indicator, row_links, strongest_group
 from .views import Hyperedge, Partition, PartitionList
 
 __all__ = [
@@ -24,4 +24,5 @@ __all__ = [
     "as_hypergraph",
     "indicator",
     "row_links",
+    "strongest_group",
 ]

@@ -38,3 +38,12 @@ def row_links(matrix: sparse.csr_array, weight: Floats) -> sparse.csr_array:
         dense = half.toarray()
         return compressed(dense @ dense.T)
     return half @ half.T
+
+
+def strongest_group(counts: sparse.csr_array) -> Ints:
+    """For each column of a table by group, the first group with the largest entry."""
+    entries = counts.tocoo()
+    order = np.lexsort((-entries.row, entries.data))
+    best = np.zeros(counts.shape[1], np.int64)
+    best[entries.col[order]] = entries.row[order]
+    return best

@@ -58,9 +58,9 @@ def read_sheet(
     is_decoded, data = isinstance(data, str), data.encode() if isinstance(data, str) else data
     if data.startswith(b"\x93NUMPY"):
         return _array_sheet(data, options.get("transpose", False)), set()
-    if _starts_as_parquet(data):
+    if starts_as_parquet(data):
         raw = parquet_sheet(data)
-    elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    elif starts_as_workbook(data):
         raw, used = cut_out(workbook_rows(data, options.get("sheet")), unit="row"), used | {"sheet"}
     else:
         text = as_utf8(data, "utf_8" if is_decoded else options.get("encoding"), source_name(source))
@@ -96,6 +96,11 @@ def _unzipped(data: bytes | str) -> bytes | str:
         raise ValueError(f"The gzip data is damaged or cut short: {error}.") from None
 
 
+def starts_as_workbook(data: bytes) -> bool:
+    """Whether it is a zip file, as .xlsx and .ods are, or has the container of .xls."""
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
 def workbook_rows(data: bytes, name: str | None) -> RawRows:
     """The cells of the sheet with that name, or of the only one that has any."""
     calamine = require_module("python_calamine", "Reading a workbook", "files")
@@ -128,10 +133,10 @@ def is_parquet(source: FilePath) -> bool:
     if not path.is_file():
         return path.is_dir()
     with path.open("rb") as stream:
-        return _starts_as_parquet(stream.read(2**16))
+        return starts_as_parquet(stream.read(2**16))
 
 
-def _starts_as_parquet(data: bytes) -> bool:
+def starts_as_parquet(data: bytes) -> bool:
     """A text may begin with the same letters, but has no zero byte."""
     return data.startswith(b"PAR1") and b"\0" in data
 

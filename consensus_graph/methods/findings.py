@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..graphs.base import strongest_group
 from ..hierarchy import alternatives
 from ..hierarchy.overlap import Overlap
-from ..hypergraph import Atoms
+from ..hypergraph import Atoms, strongest_group
 from ..metrics.ensembles import member_mean
 from ..metrics.formulas import MeasureLike, as_measure
 from ..metrics.sums import Sums, sums_against

@@ -44,7 +44,8 @@ def refuse_other_rows(table: CodedTable, *, features: bool) -> None:
 def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str]) -> None:
     """Raise unless a frame can be labels. `requests` are the names and patterns that the user gave."""
     if "*" in requests or all(name in requests or name.partition(":")[2] in requests for name in frame):
-        return mark_as_chosen(frame)
+        mark_as_chosen(frame)
+        return
     table = CodedTable.from_frame(frame)
     if is_adjacency(table, frame.index):
         way_out = either(NETWORK, f"To find its communities, save it as an edge list, and {_COMMUNITIES}.")
@@ -59,7 +60,8 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
     }
     if requests:
         _refuse(frame, Verdict([name for name in frame if name not in measured], measured), options)
-        return mark_as_chosen(frame)
+        mark_as_chosen(frame)
+        return
     hidden = _hidden_ids(frame, table) if options.get("id_column") is None else None
     if measured or hidden:
         verdict = classify_columns(table)
@@ -69,7 +71,6 @@ def check_labels(frame: pd.DataFrame, options: Options, requests: Collection[str
             f"Column {hidden!r} has a different value for each sample, so it could be ids or a clustering. "
             "Pass " + option("id_column", hidden) + " if it holds the ids. " + _INSIST
         )
-    return None
 
 
 def refuse_other_columns(frame: pd.DataFrame, options: Options) -> None:

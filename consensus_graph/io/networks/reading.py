@@ -13,7 +13,16 @@ from ...support.advice import either
 from ..cells import Column, Sheet
 from ..delimited import as_utf8
 from ..export.files import node_table_path
-from ..formats import Source, naming_source, opened, parquet_sheet, source_name, workbook_rows
+from ..formats import (
+    Source,
+    naming_source,
+    opened,
+    parquet_sheet,
+    source_name,
+    starts_as_parquet,
+    starts_as_workbook,
+    workbook_rows,
+)
 from ..values import to_classes
 from .edge_list import read_edges
 from .lines import as_sheet, refuse, split_text, under_header
@@ -115,10 +124,8 @@ def find_network(source: Source, options: NetworkOptions) -> NetworkFile:
             refuse_options(options, for_tables, "GML")
             return read_gml(as_utf8(data, options.get("encoding"), name), options)
         _refuse_other_formats(start)
-        is_export = start.startswith((b"source,target,", b"source\ttarget\t")) and not options.get(
-            "bipartite"
-        )
-        nodes = _node_table(source) if is_export else None
+        is_export = start.startswith((b"source,target,", b"source\ttarget\t"))
+        nodes = _node_table(source) if is_export and not options.get("bipartite") else None
         return read_edges(_edge_table(data, name, options, comments=nodes is None), options, nodes)
 
 
@@ -170,7 +177,7 @@ def _bytes(source: Source) -> tuple[bytes, bool]:
 
 
 def _edge_table(data: bytes, name: str, options: NetworkOptions, comments: bool) -> Sheet:
-    if data.startswith(b"PAR1") and b"\0" in data:
+    if starts_as_parquet(data):
         refuse_options(options, ["header", "delimiter", "encoding", "sheet"], "Parquet")
         return parquet_sheet(data)
     sheet, odd, implied = _table(data, name, options, comments)
@@ -183,7 +190,7 @@ def _edge_table(data: bytes, name: str, options: NetworkOptions, comments: bool)
 def _table(
     data: bytes, name: str, options: NetworkOptions, comments: bool = True
 ) -> tuple[Sheet, dict[int, int], list[str]]:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if starts_as_workbook(data):
         refuse_options(options, ["delimiter", "encoding"], "a workbook")
         return *as_sheet(workbook_rows(data, options.get("sheet")), b"", "row"), []
     refuse_options(options, ["sheet"], "text")
