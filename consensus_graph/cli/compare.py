@@ -14,6 +14,7 @@ from .messages import PlainSpoken, say
 from .networks import network_option
 from .options import file_option, jobs_option, parse_clusters, seed_option, table_output_option
 from .outputs import check_outputs, check_table_names, write_output
+from .spelling import spelled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,7 +97,7 @@ def compare(
     settings["n_jobs"] = worthwhile_jobs(settings["n_jobs"], ensemble)
     table = cg.compare(ensemble, network=network, truth=truth, **settings)
     means = table.summary()
-    _say_outcome(means, len(table))
+    _say_outcome(table, means)
     write_output((means if summary else table).round(4), output, index=None)
     if labels_file is not None:
         write_output(table.all_labels(), labels_file)
@@ -110,15 +111,15 @@ def worthwhile_jobs(n_jobs: int, source: cg.Hypergraph | cg.WeightedGraph) -> in
     return 1 if n_jobs == -1 and size <= _SMALL else n_jobs
 
 
-def _say_outcome(means: pd.DataFrame, n_runs: int) -> None:
+def _say_outcome(table: cg.Comparison, means: pd.DataFrame) -> None:
     from ..studies.comparison.table import pair_name
 
-    names = list(map(pair_name, means["method"], means["partitioner"]))
-    for name, k, error in zip(names, means["k"], means["error"], strict=True):
-        if error:
-            say(f"Failed: {name} at k = {k}. {error}")
+    for (method, partitioner, k), error in table.failures.items():
+        say(f"Failed: {pair_name(method, partitioner)} at k = {k or 'any'}. {spelled(error, compare)}")
     if means["anmi"].isna().all():
         raise ValueError("Every run failed.")
-    best = means["anmi"].idxmax()
-    anmi, found = means.loc[best, ["anmi", "n_clusters"]]
-    say(f"{n_runs:,} runs. The best mean ANMI is {anmi:.3f}, by {names[best]} with {found:g} clusters.")
+    best = means.loc[means["anmi"].idxmax()]
+    say(
+        f"{len(table):,} runs. The best mean ANMI is {best['anmi']:.3f}, by "
+        f"{pair_name(best['method'], best['partitioner'])} with {best['n_clusters']:g} clusters."
+    )

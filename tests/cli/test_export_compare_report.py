@@ -63,7 +63,7 @@ def test_compare_writes_the_table_and_the_labels():
     )
     table = pd.read_csv(io.StringIO(done.stdout))
     assert (done.exit_code, len(table), table["ari"].count()) == (0, 18, 12)
-    assert "Failed: cspa/linkage at k = 99" in done.stderr
+    assert "Failed: cspa/linkage at k = 99. ValueError: -k 99 is more than" in done.stderr
     expected = cg.consensus(named().to_frame().drop(columns="e"), 3, method="cspa", random_state=1).labels
     assert pd.read_csv("runs.csv")["cspa/spectral k=3 seed=1"].tolist() == expected.tolist()
     assert len(run("compare e.hif -k 3 --methods cspa,mcla --summary").stdout.splitlines()) == 3

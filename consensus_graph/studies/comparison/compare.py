@@ -118,13 +118,15 @@ def compare(
         )
         labels = [done[key].labels for key in runs]
         table = pd.DataFrame(list(runs), columns=RUN).astype({"k": "Int64"})
-        scores = run_scores([scored(done[key], classes, named) for key in runs], named)
+        rows_by_run = {key: scored(done[key], classes, named) for key in runs}
+        scores = run_scores(list(rows_by_run.values()), named)
         for rows in table.groupby(SETTING, dropna=False).indices.values():
             if len(finished := {row: found for row in rows if (found := labels[row]) is not None}) > 1:
                 scores.loc[list(finished), "stability"] = _stability(list(finished.values()))
 
     comparison = Comparison(table.join(scores))
     comparison._run_labels = {run_name(*key): each for key, each in zip(runs, labels, strict=True)}
+    comparison._failures = {key[:3]: row["error"] for key, row in rows_by_run.items() if "error" in row}
     comparison._sample_names = ensemble.sample_names
     return comparison
 

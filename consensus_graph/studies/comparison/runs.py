@@ -19,6 +19,7 @@ from ...methods.dispatch import with_network
 from ...methods.registry import as_method
 from ...partitioners import PARTITIONERS
 from ...partitioners.levelling import levelled
+from ...support.advice import message_of
 from ...support.arrays import Ints, frozen
 
 
@@ -120,7 +121,7 @@ def _network_for(method: Method, ensemble: Hypergraph) -> Any:
 
 def reason(error: BaseException) -> str:
     """What the column `error` says of an exception."""
-    return f"{type(error).__name__}: {error}"
+    return f"{type(error).__name__}: " + message_of(error)
 
 
 @contextmanager

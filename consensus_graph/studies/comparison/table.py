@@ -69,13 +69,22 @@ class Comparison(pd.DataFrame):
         What the run warned of, or why it failed. A failed run has no scores.
     """
 
-    _metadata: ClassVar[list[str]] = ["_run_labels", "_sample_names"]
+    _metadata: ClassVar[list[str]] = ["_run_labels", "_failures", "_sample_names"]
     _run_labels: dict[str, Ints | None]
+    _failures: dict[tuple[str, str, int | None], str]
     _sample_names: pd.Index
 
     @property
     def _constructor(self) -> type[Comparison]:
         return Comparison
+
+    @property
+    def failures(self) -> dict[tuple[str, str, int | None], str]:
+        """An error of each setting that had one. It still carries its options, which a column would drop.
+
+        :meta private:
+        """
+        return self._failures
 
     def summary(self) -> pd.DataFrame:
         """The means over the seeds that succeeded.
