@@ -1,8 +1,11 @@
-"""pymetis is not installed on every platform. There, a test that is told so by the package is skipped."""
+"""pymetis and anndata cannot be installed everywhere. Where one is missing, its tests are skipped."""
 
 from importlib.util import find_spec
 
 import pytest
+
+MISSING = [name for name in ("pymetis", "anndata", "scanpy") if not find_spec(name)]
+collect_ignore = ["tests/cells"] if "anndata" in MISSING else []
 
 
 @pytest.hookimpl(wrapper=True)
@@ -10,6 +13,7 @@ def pytest_runtest_call():
     try:
         return (yield)
     except (ImportError, AssertionError) as error:
-        if "needs pymetis" in str(error) and not find_spec("pymetis"):
-            pytest.skip("needs pymetis")
+        for name in MISSING:
+            if f"needs {name}" in str(error) or getattr(error, "name", None) == name:
+                pytest.skip(f"needs {name}")
         raise

@@ -113,7 +113,7 @@ def test_properties_are_typed_and_described(name):
 
 @pytest.mark.parametrize("name", CALLABLES)
 def test_help_shows_aliases_by_name(name):
-    """Expanded, they fill pages. The module needs `from __future__ import annotations`."""
+    """Expanded, they fill pages. An alias keeps its name if a `type` statement makes it."""
     assert all(len(spelled(each.annotation)) < 160 for each in parameters(CALLABLES[name]))
 
 
@@ -151,6 +151,6 @@ def test_help_points_only_to_classes_that_are_exported(name, hidden_classes):
 
 
 def test_the_names_that_a_type_checker_allows_are_those_that_work():
-    assert set(typing.get_args(MethodName)) == set(ALL_METHODS)
-    assert set(typing.get_args(PartitionerName)) == set(cg.PARTITIONERS)
-    assert set(map(as_measure, typing.get_args(MeasureName))) == set(cg.metrics.MEASURES.values())
+    assert set(typing.get_args(MethodName.__value__)) == set(ALL_METHODS)
+    assert set(typing.get_args(PartitionerName.__value__)) == set(cg.PARTITIONERS)
+    assert set(map(as_measure, typing.get_args(MeasureName.__value__))) == set(cg.metrics.MEASURES.values())

@@ -41,6 +41,7 @@ SLIPS = [
     "result.lables",
     "cg.ConsensusClustering().fit(labels).result_.lables",
     'cg.compare(labels, methods=["mlca"])',
+    'cg.stability("kmaens", labels)',
     "cg.consensus(pd.DataFrame(labels)).lables",
 ]
 

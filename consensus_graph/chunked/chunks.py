@@ -1,13 +1,11 @@
 """A table as chunks of rows in a Dask graph, and passes over them."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import accumulate, chain
-from typing import Any, TypeVar
+from itertools import accumulate, batched, chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +16,6 @@ from ..support.advice import either
 from ..support.arrays import Floats
 from ..support.threads import threads
 from .running import compute
-
-T = TypeVar("T")
 
 # The entries that are worked on at once, whatever the size of a chunk.
 BLOCK_ENTRIES = 2**22
@@ -49,11 +45,11 @@ class Chunks:
     n_jobs: int | None = -1
     progress: bool = False
 
-    def reduce_blocks(self, step: Callable[[Any, int], T], merge: Callable[[list[T]], T], title: str) -> T:
+    def reduce_blocks[T](self, step: Callable[[Any, int], T], merge: Callable[[list[T]], T], title: str) -> T:
         """`merge` what `step(block, its first row's position)` gives for all blocks, in their order."""
         return self.reduce_chunks(partial(fold_blocks, step, merge), merge, title)
 
-    def reduce_chunks(
+    def reduce_chunks[T](
         self, task: Callable[[Any, int, int | None], T], merge: Callable[[list[T]], T], title: str
     ) -> T:
         """`merge` what `task(chunk, start, length)` gives. The workers merge, so one result comes back."""
@@ -67,7 +63,7 @@ class Chunks:
             graph[key] = (on_one_core, f"rule_for_{name}", chunk, start, length)
         steps = level
         while len(level) > 1:
-            groups = [level[at : at + _FAN_IN] for at in range(0, len(level), _FAN_IN)]
+            groups = list(map(list, batched(level, _FAN_IN, strict=False)))
             level = [(f"merge_{name}", len(groups), at) for at in range(len(groups))]
             graph.update((key, (on_one_core, merge, group)) for key, group in zip(level, groups, strict=True))
         return compute(graph, level[0], steps, n_jobs=self.n_jobs, progress=title if self.progress else None)
@@ -105,7 +101,7 @@ def block_rows(n_columns: int) -> int:
     return max(64, BLOCK_ENTRIES // max(16, n_columns))
 
 
-def fold_blocks(
+def fold_blocks[T](
     step: Callable[[Any, int], T], merge: Callable[[list[T]], T], chunk: Any, start: int, length: int | None
 ) -> T:
     """One chunk's part of `reduce_blocks`."""
@@ -125,13 +121,13 @@ def luck(seed: int, start: int, n_rows: int) -> Floats:
     return np.random.Generator(np.random.PCG64(seed).advance(start)).random(n_rows)
 
 
-def on_one_core(function: Callable[..., T], *arguments: Any) -> T:
+def on_one_core[T](function: Callable[..., T], *arguments: Any) -> T:
     """Dask keeps the cores busy, so a task starts no threads."""
     with threads(1):
         return function(*arguments)
 
 
-def chained(parts: list[list[T]]) -> list[T]:
+def chained[T](parts: list[list[T]]) -> list[T]:
     """Some lists as one."""
     return list(chain.from_iterable(parts))
 

@@ -1,7 +1,5 @@
 """Dask arrays and data frames as `Chunks`, and results in their shape."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

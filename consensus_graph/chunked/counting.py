@@ -1,7 +1,5 @@
 """The first pass: each column's distinct values, how often they occur, and where first."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import accumulate, chain
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Find label rows among the few that a subset holds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Give each row of the table an atom of the subset whose labels it shares."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

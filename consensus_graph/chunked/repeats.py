@@ -1,7 +1,5 @@
 """The pass that counts how often each drawn row occurs, so that a common row's weight is exact."""
 
-from __future__ import annotations
-
 from functools import partial, reduce
 from typing import Any, NamedTuple
 

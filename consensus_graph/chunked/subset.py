@@ -1,7 +1,5 @@
 """A weighted ensemble of some distinct rows, which stands for the whole table."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The passes that count the rows which a subset lacks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """One numbering of the labels for all chunks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -108,7 +106,7 @@ class Vocabulary:
     def frame(self, table: Ints) -> pd.DataFrame:
         """Numbered rows with their labels again."""
         local = np.maximum(table - self.offsets[:-1].astype(np.int32), -1)
-        columns = map(pd.Categorical.from_codes, local.T, self.labels)
+        columns = map(pd.Categorical.from_codes, local.T, self.labels, strict=True)
         return pd.DataFrame(dict(enumerate(columns))).set_axis(self.names[self.columns], axis=1)
 
     def renumbered(self, number: Ints, labels: list[pd.Index]) -> Vocabulary:

@@ -1,7 +1,5 @@
 """``consensus-graph export``: an ensemble's graphs, for other programs."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -10,8 +10,8 @@ import click
 
 from .spelling import NAMES
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+type Command = Callable[..., Any]
+type Decorator = Callable[[Command], Command]
 
 NAMES_FOLDER = "consensus_graph.output_is_folder"
 

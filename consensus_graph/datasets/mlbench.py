@@ -1,7 +1,6 @@
 """Eight benchmark problems, with the distributions of R's mlbench (Leisch and Dimitriadou)."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from ..support.arrays import Floats, Ints
 from ..support.checks import check_count, check_positive
 from ..support.seeds import Seed, as_generator
 
-Dataset: TypeAlias = tuple[Floats, Ints]
+type Dataset = tuple[Floats, Ints]
 
 _OVAL_FOCUS = 0.97
 

@@ -1,7 +1,5 @@
 """A graph as two tables, of nodes and of edges. Every export and picture of a graph starts here."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TypedDict
 

@@ -1,7 +1,5 @@
 """Bagged clustering, on the features or on their co-occurrence matrix."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 

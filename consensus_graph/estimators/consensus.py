@@ -1,7 +1,5 @@
 """From features or a network to a consensus, in one estimator."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Fuzzy c-means as an estimator."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Landmark-spectral clustering as an estimator."""
 
-from __future__ import annotations
-
 from typing import Self
 
 import numpy as np

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -43,10 +43,10 @@ class SupportsFitPredict(Protocol):
     def fit_predict(self, X: Any, /) -> Any: ...
 
 
-BaseName: TypeAlias = Literal["auto", "kmeans", "cmeans", "landmark", "hierarchical", "pam", "leiden"]
+type BaseName = Literal["auto", "kmeans", "cmeans", "landmark", "hierarchical", "pam", "leiden"]
 # A function of features has the same type as one of a graph.
-BaseLike: TypeAlias = BaseName | SupportsFitPredict | PartitionerLike
-BasesLike: TypeAlias = BaseLike | Sequence[BaseLike]
+type BaseLike = BaseName | SupportsFitPredict | PartitionerLike
+type BasesLike = BaseLike | Sequence[BaseLike]
 
 
 class Labelling(NamedTuple):

@@ -5,8 +5,6 @@ Review Research 2, 2020. M. E. J. Newman, "Equivalence between modularity optimi
 likelihood methods for community detection", Physical Review E 94, 2016.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

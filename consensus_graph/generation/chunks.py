@@ -1,7 +1,5 @@
 """Features in chunks: members are fitted to a sample of the rows, and then label every chunk."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple

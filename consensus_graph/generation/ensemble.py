@@ -1,7 +1,5 @@
 """`generate_ensemble`: many partitions from one data set."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 

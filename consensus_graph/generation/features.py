@@ -1,7 +1,7 @@
 """Check a table of features, with errors that say where the fault is."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from ..support.lazy import refuse_lazy
 from ..support.memory import require_dense
 
 # What users pass, and what `check_features` makes of it.
-FeaturesLike: TypeAlias = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
-Features: TypeAlias = Floats | sparse.csr_array
+type FeaturesLike = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
+type Features = Floats | sparse.csr_array
 
 # Squared distances must neither overflow nor vanish.
 _LARGEST = 1e100
@@ -95,7 +95,7 @@ def _n_distinct(features: Features) -> int:
     rows = features.copy()
     rows.sum_duplicates()
     rows.eliminate_zeros()
-    spans = map(slice, rows.indptr, rows.indptr[1:])
+    spans = map(slice, rows.indptr[:-1], rows.indptr[1:], strict=True)
     return len({(rows.indices[span].tobytes(), rows.data[span].tobytes()) for span in spans})
 
 

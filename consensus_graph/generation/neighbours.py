@@ -1,7 +1,5 @@
 """The graph of nearest neighbours among the rows of a table of features."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

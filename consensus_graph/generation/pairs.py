@@ -3,7 +3,7 @@
 Its columns are samples too, so a member that draws some rows sees only their columns.
 """
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from ..support.arrays import Floats, Ints
 from .features import Features
 
 # "values" may be either of the others.
-Pairs: TypeAlias = Literal["distances", "similarities", "values"]
+type Pairs = Literal["distances", "similarities", "values"]
 
 _PRECOMPUTED: dict[tuple[str, str], Pairs] = {
     ("metric", "precomputed"): "distances",
@@ -79,7 +79,7 @@ def predictor(model: Any, labels: Ints, fitted: Features, pairs: Pairs) -> Any:
     """
     try:
         model.predict(fitted[:1].copy())
-    except (AttributeError, ValueError):  # Affinity propagation has a `predict`, but only for features.
+    except AttributeError, ValueError:  # Affinity propagation has a `predict`, but only for features.
         if pairs == "distances":
             return NearestFitted(labels, 1, np.zeros(len(labels)))
         # Under a kernel K, half the squared distance from i to j is K[j, j] / 2 − K[i, j], plus a term in i.

@@ -1,7 +1,5 @@
 """The default members of a network, in which a large random region does not set the scale for the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class SupportsTransform(Protocol):
     def transform(self, X: Any, /) -> Any: ...
 
 
-Projection: TypeAlias = Literal["random", "pca"] | SupportsTransform | None
+type Projection = Literal["random", "pca"] | SupportsTransform | None
 
 
 class FeatureMap(NamedTuple):

@@ -1,7 +1,5 @@
 """The resolutions at which a network has communities. docs/networks.md gives the reasons."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple

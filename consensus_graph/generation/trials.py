@@ -1,7 +1,5 @@
 """Trial runs of Leiden on a network, and the merit of what they find."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple

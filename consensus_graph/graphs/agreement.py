@@ -1,7 +1,5 @@
 """The co-association on the edges of a network."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import partial

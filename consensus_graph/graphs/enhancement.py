@@ -30,7 +30,7 @@ def enhance(
     target, weight = similarity.astype(np.float32), mass.astype(np.float32)
     shrinkage = (confident == 0) / np.float32(1 + fidelity)
 
-    def norm(matrix: Floats) -> float:
+    def norm(matrix: np.ndarray) -> float:
         return float(np.sqrt(weight @ np.square(matrix) @ weight))
 
     noise = 10 * _NEGLIGIBLE * norm(target)

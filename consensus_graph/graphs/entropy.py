@@ -1,7 +1,5 @@
 """How far the other members agree with each hyperedge."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

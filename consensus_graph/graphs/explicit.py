@@ -1,7 +1,5 @@
 """A graph that is held as its edges."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Graphs that are held as an incidence matrix, in memory linear in the samples."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -72,7 +70,7 @@ class FactoredGraph(IncidenceGraph):
 
     def count_edges(self, limit: float = math.inf) -> int:
         incidence, sizes = self.incidence, self.incidence.column_lengths
-        at_least = (sizes * (sizes - 1) / 2).sum() / max(1, incidence.row_lengths.max())
+        at_least = (sizes * (sizes - 1) / 2).sum() / incidence.row_lengths.max(initial=1)
         if at_least > limit:
             return int(np.ceil(at_least))
         pattern, n_ends = incidence.to_sparse().astype(bool), 0

@@ -1,7 +1,5 @@
 """Co-association rows as features."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..hypergraph import EnsembleLike, as_hypergraph

@@ -10,8 +10,6 @@ With igraph's `community_leiden`, one run on 100,000 nodes takes 3.6 times as lo
 and a process-wide seed, and is under the GPL.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

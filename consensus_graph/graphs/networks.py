@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ class GraphObject(Protocol):
     def is_directed(self) -> bool: ...
 
 
-NetworkLike: TypeAlias = WeightedGraph | GraphObject | sparse.sparray | sparse.spmatrix | ArrayLike
+type NetworkLike = WeightedGraph | GraphObject | sparse.sparray | sparse.spmatrix | ArrayLike
 
 
 def is_graph(X: Any) -> bool:

@@ -1,7 +1,5 @@
 """The four ways in which an ensemble becomes a graph."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """The steps of the default method, in order. Any method that needs a k takes it from here."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

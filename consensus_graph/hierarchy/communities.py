@@ -1,7 +1,5 @@
 """The default method on a network: its clusters become connected communities, at every level."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -54,7 +54,7 @@ def ballot(tree: Tree, overlap: Overlap) -> Ballot:
 def sharpness(atoms: Atoms) -> float:
     """Higher where the members differ in fineness, since the finer ones then explain splits by accident."""
     # A sample that is left alone makes a member no finer elsewhere.
-    counts = np.maximum(atoms.member_sums(1.0 * (atoms.hyperedge_mass > 1)), 1)
+    counts = np.maximum(atoms.member_sums((atoms.hyperedge_mass > 1).astype(float)), 1)
     coarse, fine = weighted_quantile(counts, [0.25, 0.75], atoms.member_weight)
     return float(SHARPNESS * np.sqrt(fine / coarse))
 

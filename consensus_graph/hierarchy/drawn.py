@@ -1,7 +1,5 @@
 """The groups that most members draw alike. Nothing else may overrule them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

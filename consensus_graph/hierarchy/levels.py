@@ -1,7 +1,5 @@
 """Nested partitions that pass through a given one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """How groups of atoms are spread over the hyperedges."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

@@ -53,9 +53,7 @@ def n_leaves(atoms: Atoms) -> int:
 
 def median_count(atoms: Atoms) -> int:
     """The number of clusters that the median member makes of these atoms."""
-    return int(
-        weighted_quantile(atoms.member_sums(1.0 * (atoms.hyperedge_mass > 0)), 0.5, atoms.member_weight)
-    )
+    return int(weighted_quantile(atoms.member_sums(np.sign(atoms.hyperedge_mass)), 0.5, atoms.member_weight))
 
 
 def fineness(atoms: Atoms) -> Ints:

@@ -1,7 +1,5 @@
 """What the default method learns about an ensemble before it cuts anything."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

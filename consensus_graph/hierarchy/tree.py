@@ -3,8 +3,6 @@
 Nodes are numbered as in SciPy: the leaves, and then one node for each *split*, from the bottom up.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

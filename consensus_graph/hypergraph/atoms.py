@@ -1,7 +1,5 @@
 """The working form of an ensemble: distinct label rows of distinct members."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

@@ -95,7 +95,7 @@ def as_weights(weights: Any, names: pd.Index, argument: str, n_across: int) -> F
         weights = weights.reindex(names)
     try:
         values = np.array(weights, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{argument} must be a list of numbers.") from None
     if values.shape != (len(names),):
         hint = " The table looks transposed: rows must be samples." if values.shape == (n_across,) else ""

@@ -1,7 +1,7 @@
 """Tell from the form of a user's ensemble which constructor reads it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from .core import Hypergraph
 from .encoding import DEFAULT_MISSING
 from .forms import PartitionsLike, TableLike
 
-EnsembleLike: TypeAlias = Hypergraph | TableLike | PartitionsLike
+type EnsembleLike = Hypergraph | TableLike | PartitionsLike
 
 
 def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:
@@ -43,7 +43,7 @@ def as_hypergraph(labels: Any, **options: Any) -> Hypergraph:
         return Hypergraph.from_partitions(labels, **given)
     try:
         return Hypergraph.from_labels(labels, **given)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         # A column that cannot be encoded is often one of many that are no clustering.
         if isinstance(labels, pd.DataFrame) and labels.size and not is_chosen(labels):
             refuse_table(CodedTable.from_frame(labels), labels.index, is_frame=True)

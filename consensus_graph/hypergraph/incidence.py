@@ -4,8 +4,6 @@ Our own loops are those that SciPy is slow at: with it for `count` or `best`, th
 1.5 times as long, and for `gram`, `hbgf` over ten times. All else is left to SciPy.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property, partial
 

@@ -1,7 +1,5 @@
 """The loops behind `Incidence`. Each takes the matrix and a range of its rows."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Translate between the hyperedges that users see and the merged ones that methods work on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -12,7 +12,7 @@ from .choosing import ChosenColumns, choose
 from .obs_sheets import ObsSheet
 from .options import ReadOptions
 
-Place = tuple[int, int]
+type Place = tuple[int, int]
 
 
 def find_columns(sheets: list[Sheet], prefixes: list[str], wanted: str | Sequence[str] | None) -> list[Place]:

@@ -1,7 +1,5 @@
 """What the text of a cell means, and the columns of text that every format is read into."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -92,10 +90,6 @@ class Column:
     @cached_property
     def encoded(self) -> tuple[Ints, pa.Array]:
         """The same with the values in Arrow's form, which spares ids a Python string each."""
-        return self.encode()
-
-    def encode(self) -> tuple[Ints, pa.Array]:
-        """Work out `encoded`. Threads call this: before Python 3.12, cached properties share a lock."""
         encoded = self.cells.dictionary_encode().combine_chunks()
         codes, typed = encoded.indices.to_numpy(), encoded.dictionary
         is_text = typed.type == pa.string()

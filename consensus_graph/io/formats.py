@@ -28,7 +28,7 @@ from .options import ReadOptions, refuse_unused
 from .rows import RawRows, cut_out_table
 from .sheets import settled
 
-Source = FilePath | IO[bytes] | IO[str]
+type Source = FilePath | IO[bytes] | IO[str]
 
 
 def source_name(source: Source) -> str:
@@ -146,7 +146,7 @@ def reading_parquet() -> Iterator[None]:
     """Turn pyarrow's many complaints about a damaged file into one."""
     try:
         yield
-    except (FileNotFoundError, PermissionError):
+    except FileNotFoundError, PermissionError:
         raise
     except (pa.ArrowException, OSError, KeyError) as error:
         raise ValueError(f"It cannot be read as Parquet: {error}") from None

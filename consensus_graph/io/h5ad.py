@@ -73,7 +73,7 @@ def _read_old(file: Any) -> tuple[pd.DataFrame, Mapping[str, Any]]:
         for name in ["obs", "var", "obsm", *categories]:
             if name in file:
                 file.copy(name, small, name)
-    cells = anndata.read_h5ad(excerpt)
+    cells = anndata.read_h5ad(excerpt)  # type: ignore[arg-type]
     return cells.obs, dict(cells.obsm)
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,8 +15,7 @@ from ..support.arrays import Floats, Ints
 from ..support.files import FilePath
 from ..support.memory import require_memory
 
-Record = dict[str, Any]
-Pins = TypeVar("Pins")
+type Record = dict[str, Any]
 # Products of two weights must stay finite.
 _TOO_HEAVY = 2.0**500
 _BLOCK_BYTES = 2**17
@@ -60,7 +59,7 @@ class _Edge(_Node, rename={"id": "edge"}):
     id: int | str
 
 
-class _File(msgspec.Struct, Generic[Pins], rename="kebab"):
+class _File[Pins](msgspec.Struct, rename="kebab"):
     incidences: Pins
     nodes: list[_Node] = []
     edges: list[_Edge] = []
@@ -79,7 +78,7 @@ def read_document(path: FilePath) -> Document:
     try:
         file = msgspec.json.decode(content, type=_File[msgspec.Raw])
         return _document(file, _in_blocks(memoryview(file.incidences)))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
         require_memory(_BYTES_AS_DICTS * size, f"Reading {path}", way_out)
     # Python's parser is slower, but takes UTF-16 and the NaN that XGI writes, and keeps any faulty value.
     try:

@@ -1,7 +1,5 @@
 """Reading tables of labels or features from files as people really save them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

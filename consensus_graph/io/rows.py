@@ -1,7 +1,5 @@
 """Finding the table among the rows of a text file or a sheet: under titles, and inside empty margins."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise

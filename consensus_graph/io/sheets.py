@@ -130,11 +130,9 @@ def _with_top_row(raw: Sheet) -> Sheet:
 
 
 def _encode_in_threads(columns: list[Column]) -> None:
-    def encode(start: int, stop: int) -> None:
-        for column in columns[start:stop]:
-            column.encoded = vars(column).get("encoded") or column.encode()
-
-    over_blocks(encode, len(columns), sum(map(len, columns)))
+    """Each column keeps its codes."""
+    n_cells = sum(map(len, columns))
+    over_blocks(lambda start, stop: [each.encoded for each in columns[start:stop]], len(columns), n_cells)
 
 
 def _refuse_other_rows(sheet: Sheet, options: ReadOptions, features: bool) -> None:

@@ -1,7 +1,5 @@
 """How sure each sample's label is."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -31,8 +31,8 @@ from .screening import TRANSPOSED, screen
 if TYPE_CHECKING:
     from ..chunked import LazyResult
 
-ClusterCount: TypeAlias = int | np.integer[Any] | Iterable[int | np.integer[Any]] | None
-_InChunks: TypeAlias = DaskLike | Mapping[Any, DaskLike] | Sequence[DaskLike]
+type ClusterCount = int | np.integer[Any] | Iterable[int | np.integer[Any]] | None
+type _InChunks = DaskLike | Mapping[Any, DaskLike] | Sequence[DaskLike]
 
 
 class _Keywords(TypedDict, total=False):
@@ -49,22 +49,19 @@ class _Keywords(TypedDict, total=False):
 
 # Without pandas-stubs a data frame is Any, and matches every overload. mypy then gives up on the result,
 # unless the parameters are type variables: with those it takes the first.
-_Ensemble = TypeVar("_Ensemble", bound=Hypergraph)
-_Lazy = TypeVar("_Lazy", bound=_InChunks)
-_InMemory = TypeVar("_InMemory", bound=EnsembleLike)
 
 
 @overload
-def consensus(  # type: ignore[overload-overlap, unused-ignore]
-    labels: _Ensemble, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+def consensus[Ensemble: Hypergraph](  # type: ignore[overload-overlap, unused-ignore]
+    labels: Ensemble, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
 ) -> ConsensusResult: ...
 @overload
-def consensus(  # type: ignore[overload-overlap, unused-ignore]
-    labels: _Lazy, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+def consensus[Lazy: _InChunks](  # type: ignore[overload-overlap, unused-ignore]
+    labels: Lazy, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
 ) -> LazyResult: ...
 @overload
-def consensus(
-    labels: _InMemory, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
+def consensus[InMemory: EnsembleLike](
+    labels: InMemory, n_clusters: ClusterCount = None, **options: Unpack[_Keywords]
 ) -> ConsensusResult: ...
 def consensus(
     labels: EnsembleLike | _InChunks,

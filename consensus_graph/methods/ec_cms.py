@@ -1,7 +1,5 @@
 """Self-enhancement of the co-association matrix."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import ClassVar
 

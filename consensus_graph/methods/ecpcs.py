@@ -1,7 +1,5 @@
 """ECPCS-HC and ECPCS-MC, which propagate the hyperedges' similarities by random walks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

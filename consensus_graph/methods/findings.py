@@ -141,7 +141,12 @@ class Findings(ABC):
 
     def _outline(self) -> dict[str, float]:
         support = np.average(self._support, weights=(size := self._size))
-        return {"support": support, "anmi": self.anmi, "smallest": size.min(), "largest": size.max()}
+        return {
+            "support": support,
+            "anmi": self.anmi,
+            "smallest": int(size.min()),
+            "largest": int(size.max()),
+        }
 
     @cached_property
     def _support(self) -> Floats:

@@ -1,7 +1,5 @@
 """The hybrid bipartite graph formulation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

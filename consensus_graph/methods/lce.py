@@ -1,7 +1,5 @@
 """The link-based cluster ensemble, with weighted connected triples."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """The locally weighted methods, which weigh each hyperedge by its `reliability`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -4,8 +4,6 @@ A *matching* has one row per hyperedge, with its member's weight in the consensu
 is matched to. An *overlap* has the same shape, and holds the mass that the two share.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """ECG and FastEnsemble, which weigh a network's own edges by agreement and cut it once more."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar

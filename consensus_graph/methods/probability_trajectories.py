@@ -1,7 +1,5 @@
 """PTA and PTGP, which compare random walks between atoms, the paper's microclusters."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

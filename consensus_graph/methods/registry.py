@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, TypeAlias, cast
+from typing import Literal, cast
 
 from ..hypergraph import LabelsLike
 from ..partitioners import PartitionerLike
@@ -61,13 +61,13 @@ METHODS = {cast("MethodName", method.name): method for method in _BUILT_IN}
 ALL_METHODS = METHODS | {method.name: method for method in (ECG, FastEnsemble)}
 
 # fmt: off
-MethodName: TypeAlias = Literal[
+type MethodName = Literal[
     "auto", "cspa", "hgpa", "mcla", "hbgf", "eac", "lwea", "lwgp", "ecpcs_hc", "ecpcs_mc", "pta", "ptgp",
     "lce", "ec_cms", "voting", "least_squares", "qmi", "kcc", "sec", "mixture", "best_of_k", "hill_climbing",
     "annealing", "genetic", "nmf", "ecg", "fast_ensemble",
 ]
 # fmt: on
-MethodLike: TypeAlias = MethodName | Method | Callable[..., LabelsLike | ConsensusResult]
+type MethodLike = MethodName | Method | Callable[..., LabelsLike | ConsensusResult]
 
 
 def as_method(method: MethodLike | str, partitioner: PartitionerLike | None = None) -> Method:

@@ -1,7 +1,5 @@
 """The result of `consensus`, and what can be learnt from it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial

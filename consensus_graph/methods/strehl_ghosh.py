@@ -1,7 +1,5 @@
 """CSPA, HGPA and MCLA, the three methods of Strehl and Ghosh."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """Measures between a partition and an ensemble, and within an ensemble."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -40,13 +40,13 @@ class Measure:
 
 
 # fmt: off
-MeasureName: TypeAlias = Literal[
+type MeasureName = Literal[
     "rand", "adjusted_rand", "ari", "jaccard", "adjusted_jaccard", "mirkin", "purity", "f_measure", "nmi",
     "anmi", "nmi_arithmetic", "nmi_max", "variation_of_information", "vi", "v_measure", "ami",
     "matched_accuracy", "element_centric",
 ]
 # fmt: on
-MeasureLike: TypeAlias = MeasureName | Measure | Callable[[Ints, Ints], float]
+type MeasureLike = MeasureName | Measure | Callable[[Ints, Ints], float]
 
 
 def _pairs(sums: Sums) -> tuple[Floats, Floats, Floats, Floats]:
@@ -62,10 +62,6 @@ def _entropies(sums: Sums) -> tuple[Floats, Floats, Floats]:
     a, b, joint = (log_total - ratio(logs, sums.total) for logs in (sums.a_logs, sums.b_logs, sums.cell_logs))
     a, b = np.where(a > 1e-13, a, 0), np.where(b > 1e-13, b, 0)
     return a, b, np.clip(a + b - joint, 0, np.minimum(a, b))
-
-
-def mutual_information(sums: Sums) -> Floats:
-    return _entropies(sums)[2]
 
 
 def _mirkin(sums: Sums) -> Floats:

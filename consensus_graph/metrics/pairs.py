@@ -1,7 +1,5 @@
 """Measures between two partitions, on the samples that both label."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Literal
 

@@ -1,7 +1,7 @@
 """Graph partitioners behind one protocol. A new backend is one module and one line of `PARTITIONERS`."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias, cast
+from typing import Literal, cast
 
 from ..hypergraph import LabelsLike
 from ..support.checks import check_choice
@@ -13,14 +13,12 @@ from .linkage import Linkage
 from .metis import Metis
 from .spectral import Spectral
 
-PARTITIONERS: dict["PartitionerName", type[Backend]] = {
+PARTITIONERS: dict[PartitionerName, type[Backend]] = {
     cast("PartitionerName", backend.name): backend for backend in (Spectral, Metis, Leiden, Linkage, KaHyPar)
 }
 
-PartitionerName: TypeAlias = Literal["spectral", "metis", "leiden", "linkage", "kahypar"]
-PartitionerLike: TypeAlias = (
-    PartitionerName | Backend | Partitioner | SeededPartitioner | Callable[..., LabelsLike]
-)
+type PartitionerName = Literal["spectral", "metis", "leiden", "linkage", "kahypar"]
+type PartitionerLike = PartitionerName | Backend | Partitioner | SeededPartitioner | Callable[..., LabelsLike]
 
 
 def as_backend(partitioner: PartitionerLike | str) -> Backend:

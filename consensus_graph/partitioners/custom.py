@@ -36,7 +36,7 @@ class CustomBackend(EdgeBackend):
     max_edges: float = field(default=math.inf, kw_only=True, repr=False)
 
     @classmethod
-    def of(cls, partitioner: Any) -> "CustomBackend":
+    def of(cls, partitioner: Any) -> CustomBackend:
         """The backend with the edge budget that the partitioner's attributes ask for."""
         return cls(partitioner, max_edges=getattr(partitioner, "max_edges", _budget(partitioner)))
 

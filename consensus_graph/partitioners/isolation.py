@@ -19,7 +19,7 @@ from typing import Any
 from ..support.advice import either
 from . import native
 
-_idle: list["_Helper"] = []
+_idle: list[_Helper] = []
 _LOCK = threading.Lock()
 
 
@@ -64,7 +64,7 @@ class _Helper:
         try:
             native.send(request, self.process.stdin)
             answer = pickle.load(self.process.stdout)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        except BrokenPipeError, EOFError, pickle.UnpicklingError:
             raise RuntimeError(
                 f"The partitioner's process ended with status {self.process.wait()}. "
                 + either("If it ran out of memory, lower max_edges; otherwise use", "Use")

@@ -20,7 +20,7 @@ from .isolation import isolated
 
 # leidenalg takes its edges as Python objects.
 _BYTES_PER_EDGE = 250
-_ObjectiveName = Literal["modularity", "cpm", "rber", "surprise", "significance"]
+type _ObjectiveName = Literal["modularity", "cpm", "rber", "surprise", "significance"]
 _FURTHER_OBJECTIVES = {"surprise": "SurpriseVertexPartition", "significance": "SignificanceVertexPartition"}
 
 
@@ -61,7 +61,7 @@ class Leiden(MultilevelBackend):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("objective", self.objective, get_args(_ObjectiveName))
+        check_choice("objective", self.objective, get_args(_ObjectiveName.__value__))
         check_count("n_iterations", self.n_iterations)
         if self.resolution is not None:
             check_positive("resolution", self.resolution)

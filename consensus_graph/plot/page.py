@@ -1,7 +1,5 @@
 """The report: one HTML file that works offline."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

@@ -59,7 +59,7 @@ class ColumnAgreement:
         closest = [
             self.between(at, [*set(references) - {at}]).max() for at in references[:5] if len(references) > 1
         ]
-        return float(np.median(closest or [1]))
+        return float(np.median(closest)) if closest else 1.0
 
     def can_agree(self, column: int) -> bool:
         """Whether a column joins enough pairs, beside those of its largest cluster, to show agreement."""

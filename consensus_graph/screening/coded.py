@@ -1,7 +1,5 @@
 """A table as the screens see it, whether it came from a file, a data frame or an array."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache

@@ -19,7 +19,7 @@ class Pairs(NamedTuple):
     by_chance: Floats  # what `in_both` would be if the partitions were unrelated
 
     @classmethod
-    def between(cls, first: Ints, second: Ints) -> "Pairs":
+    def between(cls, first: Ints, second: Ints) -> Pairs:
         """Compare row with row. Codes lie below the length of a row, with -1 for no label."""
         length = first.shape[-1]
         shared = (first >= 0) & (second >= 0)

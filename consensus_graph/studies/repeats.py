@@ -1,14 +1,13 @@
 """`stability`: how much a clusterer's answer depends on its seed (Kuncheva and Vetrov, 2006)."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..generation.bases import Base, BaseLike, as_base
+from ..generation.bases import Base, SupportsFitPredict, as_base
 from ..generation.features import FeaturesLike, sample_names
 from ..graphs.networks import NetworkLike, as_network, is_graph, node_names
 from ..hypergraph import DEFAULT_MISSING, Hypergraph, LabelsLike, Missing
@@ -47,7 +46,7 @@ class Stability:
 
 
 def stability(
-    estimator: BaseLike,
+    estimator: SupportsFitPredict | Callable[..., LabelsLike],
     X: FeaturesLike | NetworkLike | TableLike,
     *,
     truth: LabelsLike | None = None,

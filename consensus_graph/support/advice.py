@@ -1,7 +1,5 @@
 """Messages that carry the options they name, so that the command can spell those in its own way."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

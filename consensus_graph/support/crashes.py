@@ -8,20 +8,17 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import partial
 from pickle import PicklingError
-from typing import Any, TypeVar
+from typing import Any
 
 from .on_dask import CAUSES, Crash
 from .parallel import as_task, count_workers, stream, with_progress
-
-Key = TypeVar("Key")
-T = TypeVar("T")
 
 _ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # A worker cannot tell that its program was killed, so it leaves once it has been idle for this long.
 _IDLE_SECONDS = 30
 
 
-def surviving_map(
+def surviving_map[T, Key](
     function: Callable[..., T],
     tasks: Mapping[Key, Any],
     *shared: Any,
@@ -38,7 +35,7 @@ def surviving_map(
     return with_progress(results, len(tasks), progress)
 
 
-def _keyed(function: Callable[..., T], item: tuple[Key, Any], *shared: Any) -> tuple[Key, T]:
+def _keyed[T, Key](function: Callable[..., T], item: tuple[Key, Any], *shared: Any) -> tuple[Key, T]:
     return item[0], function(item[1], *shared)
 
 

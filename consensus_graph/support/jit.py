@@ -3,18 +3,16 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from .code_cache import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code on disk if possible.
 
     Each way of making an array is compiled too, so kernels that every call needs leave that to their callers.
@@ -26,7 +24,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a step of a hot loop, where a call would count references to all its arrays."""
     return cast(Function, numba.njit(inline="always")(function))
 

@@ -27,10 +27,12 @@ def available_bytes() -> float:
 
 def _active_file_cache(group: str | None) -> int:
     """The part of a cgroup's cache that proclimits counts as used."""
+    if group is None:
+        return 0
     try:
-        counters = dict(map(str.split, Path(group or "", "memory.stat").read_text().splitlines()))
+        counters = dict(map(str.split, Path(group, "memory.stat").read_text().splitlines()))
         return int(counters.get("total_active_file") or counters["active_file"])
-    except (OSError, KeyError, ValueError):
+    except OSError, KeyError, ValueError:
         return 0
 
 

@@ -28,7 +28,7 @@ _KILLED = Crash(f"Crash: it ended every Dask worker that ran it. {CAUSES}")
 
 def map_on_cluster(
     backend: Any, function: Callable[..., Any], tasks: list[Any], shared: tuple[Any, ...]
-) -> Generator[tuple[int, Any], None, None]:
+) -> Generator[tuple[int, Any]]:
     """Each task's position, with `function(task, *shared)` or a `Crash`, as they finish.
 
     `backend` is joblib's for Dask. Its own way to submit waits for ever for a task that kills workers, and
@@ -61,7 +61,7 @@ def large_graphs() -> Iterator[None]:
         yield
 
 
-def _attempt(backend: Any, calls: dict[int, bytes], data: bytes) -> Generator[tuple[int, Any], None, None]:
+def _attempt(backend: Any, calls: dict[int, bytes], data: bytes) -> Generator[tuple[int, Any]]:
     client, options = backend.client, {"pure": False, **backend.submit_kwargs}
     with large_graphs():
         shared = client.submit(_opened, data, **options)

@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from .on_dask import Crash, map_on_cluster
 from .threads import threads
-
-T = TypeVar("T")
 
 QUIET_SECONDS = 2.0
 _is_in_task: ContextVar[bool] = ContextVar("is_in_task", default=False)
 
 
-def parallel_map(
+def parallel_map[T](
     function: Callable[..., T],
     tasks: Iterable[Any],
     *shared: Any,
@@ -54,7 +52,7 @@ def parallel_map(
         return list(with_progress(results, len(tasks), progress))
 
 
-def stream(
+def stream[T](
     function: Callable[..., T],
     tasks: list[Any],
     *shared: Any,
@@ -80,7 +78,7 @@ def stream(
     return pool(call(task, *shared) for task in tasks)
 
 
-def _on_dask(
+def _on_dask[T](
     backend: Any, function: Callable[..., T], tasks: list[Any], shared: tuple, in_order: bool, on_crash: Any
 ) -> Iterator[T]:
     early: dict[int, T] = {}
@@ -104,13 +102,13 @@ def count_workers(n_jobs: int | None) -> int:
     return 1 if _is_serial(n_jobs) else joblib.effective_n_jobs(n_jobs)
 
 
-def as_task(function: Callable[..., T]) -> Callable[..., T]:
+def as_task[T](function: Callable[..., T]) -> Callable[..., T]:
     """The function as a worker calls it: on one core, and with the caller's configuration."""
     config = sklearn.get_config() if (sklearn := sys.modules.get("sklearn")) else None
     return partial(_run_configured, config, function)
 
 
-def with_progress(results: Iterable[T], total: int, title: str | None) -> Iterator[T]:
+def with_progress[T](results: Iterable[T], total: int, title: str | None) -> Iterator[T]:
     """The same results, counted in a bar if it has a title."""
     if title is None or _is_in_task.get():
         yield from results
@@ -130,7 +128,7 @@ def _is_serial(n_jobs: int | None) -> bool:
     return n_jobs == 1 or (n_jobs is None and _is_in_task.get())
 
 
-def _run_configured(config: dict[str, Any] | None, function: Callable[..., T], *args: Any) -> T:
+def _run_configured[T](config: dict[str, Any] | None, function: Callable[..., T], *args: Any) -> T:
     """scikit-learn keeps its configuration per thread. Its own `Parallel` would load it for every map."""
     if config is None:
         return _run(function, *args)
@@ -140,7 +138,7 @@ def _run_configured(config: dict[str, Any] | None, function: Callable[..., T], *
         return _run(function, *args)
 
 
-def _run(function: Callable[..., T], *args: Any) -> T:
+def _run[T](function: Callable[..., T], *args: Any) -> T:
     token = _is_in_task.set(True)
     try:
         with threads(1):

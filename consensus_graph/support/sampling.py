@@ -1,7 +1,5 @@
 """Draw rows with unequal chances, and weigh them so that their sums estimate those of all rows."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -9,15 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import reduce
 from numbers import Integral
-from typing import TypeVar
 
 import numpy as np
 
 from .advice import option
 from .arrays import Floats
 from .blas import one_blas_thread
-
-T = TypeVar("T")
 
 _STEPS_PER_BLOCK = 1_000_000
 _n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
@@ -50,7 +47,7 @@ def count_threads() -> int:
     return min(n_jobs, n_cores) if n_jobs > 0 else max(1, n_cores + 1 + n_jobs)
 
 
-def over_blocks(task: Callable[[int, int], T], n_rows: int, steps: float, output_size: int = 0) -> list[T]:
+def over_blocks[T](task: Callable[[int, int], T], n_rows: int, steps: float, output_size: int = 0) -> list[T]:
     """Call `task(start, stop)` on blocks of rows that take `steps` inner steps in all.
 
     Where each block returns a table of `output_size` entries, there are few enough blocks that
@@ -64,7 +61,7 @@ def over_blocks(task: Callable[[int, int], T], n_rows: int, steps: float, output
     bounds = [n_rows * block // n_blocks for block in range(n_blocks + 1)]
     n_threads = count_threads()
     if n_threads == 1:
-        return list(map(task, bounds, bounds[1:]))
+        return list(map(task, bounds[:-1], bounds[1:], strict=True))
     # A pool per call survives a fork, and Ctrl-C cancels the blocks that have not begun.
     with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(task, bounds, bounds[1:]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ def store(adata: AnnData, result: ConsensusResult, key: str, n_levels: int, para
     }
     stale = own_columns(adata.obs, adata.uns, key)
     derived = {form.format(name) for name in [*stale, *columns] for form in _DERIVED}
-    obs = adata.obs.drop(columns=[name for name in stale if name not in columns])
+    obs = cast(pd.DataFrame, adata.obs).drop(columns=[name for name in stale if name not in columns])
     for name, values in columns.items():
         obs[name] = values
     # Assigning whole attributes makes a view an object of its own, and leaves its parent alone.
@@ -60,8 +60,7 @@ def store(adata: AnnData, result: ConsensusResult, key: str, n_levels: int, para
 
 
 def _categories(labels: Ints) -> pd.Categorical:
-    # Older versions of anndata cannot save pandas' own type of strings.
-    names = pd.Index(np.arange(labels.max() + 1).astype(str), dtype=object)
+    names = np.arange(labels.max() + 1).astype(str)
     return pd.Categorical.from_codes(labels, names).remove_unused_categories()
 
 

@@ -64,6 +64,7 @@ def find_source(
 
 def cluster_cells(adata: AnnData, source: MemberSource, settings: dict[str, Any]) -> ConsensusResult:
     """The consensus of members made from `source`. A cell without any neighbour gets no label."""
+    data: Any
     if source.argument == "obsp":
         if (base := settings.get("base")) != "leiden" and (
             base in [*BUILT_IN] or hasattr(base, "fit_predict")

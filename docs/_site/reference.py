@@ -10,7 +10,7 @@ from textwrap import indent
 import click
 from docutils import nodes
 from docutils.statemachine import StringList
-from signatures import fields, is_typed_dict, signature, spelled, unexported_types, written_types
+from signatures import fields, is_typed_dict, signature, unexported_types, written_types
 from sphinx import addnodes
 from sphinx.ext.napoleon import NumpyDocstring
 from sphinx.util import logging
@@ -118,11 +118,13 @@ class UnexportedTypes(ReferenceDirective):
     def entry(self, name, node):
         head = f"py:type:: {name}"
         if not isinstance(node, ast.ClassDef):
-            return block(f"{head}\n   :canonical: {spelled(node.value)}")
+            return block(f"{head}\n   :canonical: {ast.unparse(node.value)}")
         paragraphs = (ast.get_docstring(node) or "").split("\n\n")[:1]
         if is_typed_dict(node):
             paragraphs += [
-                f"It has the keys of `{base}`." for base in map(spelled, node.bases) if base != "TypedDict"
+                f"It has the keys of `{base}`."
+                for base in map(ast.unparse, node.bases)
+                if base != "TypedDict"
             ]
             paragraphs.append("\n".join(f"- **{key}**: `{text}`" for key, text in fields(node).items()))
         return block(head, *paragraphs)

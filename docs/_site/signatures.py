@@ -1,6 +1,6 @@
 """Signatures with their types as the source spells them.
 
-autodoc reads them at run time, when an alias such as `EnsembleLike` is a nameless union of a dozen types.
+At run time they have long module paths, and those that are imported only for the checker are missing.
 """
 
 import ast
@@ -19,14 +19,9 @@ class Unquoted(str):
     __repr__ = str.__str__
 
 
-def spelled(annotation):
-    is_quoted = isinstance(annotation, ast.Constant) and isinstance(annotation.value, str)
-    return annotation.value if is_quoted else ast.unparse(annotation)
-
-
 @cache
 def definitions():
-    """The syntax tree of each class, function, method and assignment, by module and qualified name."""
+    """The syntax tree of each class, function, method and alias, by module and qualified name."""
     package, found = Path(cg.__file__).parent, {}
 
     def collect(module, body, prefix=""):
@@ -35,7 +30,7 @@ def definitions():
                 case ast.ClassDef(name):
                     found[module, name] = node
                     collect(module, node.body, f"{name}.")
-                case ast.FunctionDef(name) | ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
+                case ast.FunctionDef(name) | ast.TypeAlias(ast.Name(name)):
                     found[module, prefix + name] = node
 
     for path in sorted(package.rglob("*.py")):
@@ -49,7 +44,9 @@ def source_of(thing):
 
 
 def fields(node):
-    return {each.target.id: spelled(each.annotation) for each in node.body if isinstance(each, ast.AnnAssign)}
+    return {
+        each.target.id: ast.unparse(each.annotation) for each in node.body if isinstance(each, ast.AnnAssign)
+    }
 
 
 def written_types(thing):
@@ -61,7 +58,7 @@ def written_types(thing):
     if (node := source_of(thing)) is None:  # The generated __init__ of a data class.
         return {}
     given = {each.arg: each.annotation for each in ast.walk(node.args) if isinstance(each, ast.arg)}
-    return {name: spelled(text) for name, text in (given | {"return": node.returns}).items() if text}
+    return {name: ast.unparse(text) for name, text in (given | {"return": node.returns}).items() if text}
 
 
 def signature(thing):
@@ -80,12 +77,12 @@ def signature(thing):
 def parts_of(node):
     """The types that an alias or a typed dict is made of. Other classes keep their insides to themselves."""
     if not isinstance(node, ast.ClassDef):
-        return [spelled(node.value)]
-    return [*map(spelled, node.bases), *fields(node).values()] if is_typed_dict(node) else []
+        return [ast.unparse(node.value)]
+    return [*map(ast.unparse, node.bases), *fields(node).values()] if is_typed_dict(node) else []
 
 
 def is_typed_dict(node):
-    return any(spelled(base) == "TypedDict" for base in node.bases) or any(
+    return any(ast.unparse(base) == "TypedDict" for base in node.bases) or any(
         each.arg == "total" for each in node.keywords
     )
 

@@ -72,7 +72,7 @@ def test_no_matrix_is_read(adata, monkeypatch):
         Path,
         "open",
         lambda path, *a, **k: (
-            io.BufferedReader(Counted(path)) if path.name == "big.h5ad" else opened(path, *a, **k)
+            io.BufferedReader(Counted(path), 8192) if path.name == "big.h5ad" else opened(path, *a, **k)
         ),
     )
     for line in ("combine big.h5ad --columns leiden_*", "cluster big.h5ad --members 3 -k 12"):

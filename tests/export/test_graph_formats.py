@@ -282,5 +282,5 @@ def test_files_need_no_graph_library(tmp_path):
 
 def test_a_type_checker_is_told_the_options_and_formats_that_work():
     assert ["graph", *TableOptions.__annotations__] == list(inspect.signature(cg.graph_tables).parameters)
-    assert get_args(files.GraphFormat) == tuple(files.GRAPH_FORMATS)
-    assert get_args(files.HypergraphFormat) == tuple(files.HYPERGRAPH_FORMATS)
+    assert get_args(files.GraphFormat.__value__) == tuple(files.GRAPH_FORMATS)
+    assert get_args(files.HypergraphFormat.__value__) == tuple(files.HYPERGRAPH_FORMATS)

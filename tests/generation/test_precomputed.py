@@ -26,8 +26,6 @@ D = pairwise_distances(X)
 K = np.exp(-(D**2) / 20)
 GRAPH = radius_neighbors_graph(X, 4, mode="distance", include_self=True)
 GRAPH = sort_graph_by_row_values(GRAPH, warn_when_not_sorted=False)
-# DBSCAN in scikit-learn 1.6 unsorts the graph itself, and then warns of that.
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.EfficiencyWarning")
 
 
 def linkage(metric="precomputed"):

@@ -78,7 +78,8 @@ def spatial(rng):
     depth = rng.random(800)
     seen = depth[:, None] + 0.05 * rng.standard_normal((800, 1)) + 0.1 * rng.standard_normal((800, 15))
     borders = np.sort(np.array([0.1, 0.3, 0.3, 0.7, 0.7, 0.9]) + 0.05 * rng.standard_normal((15, 6)))
-    return np.column_stack(list(map(np.digitize, seen.T, borders))), np.digitize(depth, [0.3, 0.7])
+    labels = np.column_stack(list(map(np.digitize, seen.T, borders, strict=True)))
+    return labels, np.digitize(depth, [0.3, 0.7])
 
 
 def posterior(rng):

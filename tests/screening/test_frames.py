@@ -155,7 +155,7 @@ def test_the_advice_on_networks_works():
 
 def test_pairs_match_the_metrics():
     first, second = np.random.default_rng(0).integers(-1, 4, (2, 6, 50))
-    expected = list(map(cg.metrics.adjusted_rand, first, second))
+    expected = list(map(cg.metrics.adjusted_rand, first, second, strict=True))
     np.testing.assert_allclose(Pairs.between(first, second).adjusted_rand(), expected)
 
 

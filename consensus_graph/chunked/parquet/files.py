@@ -1,7 +1,5 @@
 """Parquet files by their footers, and ranges of their rows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

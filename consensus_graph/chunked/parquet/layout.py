@@ -1,7 +1,5 @@
 """How several Parquet files make one table, and which of its columns holds the ids."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Parquet files as the chunks that `consensus` passes over."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Write labels as Parquet, part by part, so that nothing is at the target until all is."""
 
-from __future__ import annotations
-
 import errno
 import os
 import secrets
@@ -23,7 +21,7 @@ from ...support.parallel import with_progress
 from ..chunks import chained
 from .table import ParquetTable, Part
 
-Columns = Callable[[pd.DataFrame], Mapping[str, np.ndarray]]
+type Columns = Callable[[pd.DataFrame], Mapping[str, np.ndarray]]
 
 
 def check_target(target: Path, table: ParquetTable, *, is_folder: bool) -> None:

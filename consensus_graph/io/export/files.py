@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,8 @@ from .hif import hif
 from .label_table import write_label_table
 from .text import as_texts
 
-GraphFormat: TypeAlias = Literal["graphml", "gexf", "cytoscape", "edges", "metis"]
-HypergraphFormat: TypeAlias = Literal["hif", "hmetis", "labels"]
+type GraphFormat = Literal["graphml", "gexf", "cytoscape", "edges", "metis"]
+type HypergraphFormat = Literal["hif", "hmetis", "labels"]
 GRAPH_FORMATS = {
     "graphml": (".graphml",),
     "gexf": (".gexf",),
@@ -126,7 +126,7 @@ def _check_incidences(ensemble: Hypergraph, atoms: bool, limit: float) -> None:
     elif atoms:
         count = ensemble.full_numbering.by_hyperedge(ensemble.all_atoms.incidence.column_lengths).sum()
     else:
-        count = ensemble.hyperedge_sizes.sum()
+        count = int(ensemble.hyperedge_sizes.sum())
     if count > limit:
         raise TooLargeError(
             f"The hypergraph has {count:,.0f} incidences, and the limit for an export is {limit:,.0f}. "

@@ -70,13 +70,13 @@ def _hyperedges(ensemble: Hypergraph) -> tuple[sparse.csr_array, pd.DataFrame]:
         incidence, labels = ensemble.incidence, [names.tolist() for names in ensemble.cluster_names]
     else:
         incidence = sparse.hstack(list(map(sparse.csr_array, ensemble.memberships)), format="csr")
-        labels = list(map(_column_names, ensemble.memberships, ensemble.partitions))
+        labels = list(map(_column_names, ensemble.memberships, ensemble.partitions, strict=True))
     member: Ints = np.repeat(np.arange(ensemble.n_partitions), list(map(len, labels)))
     partition = pd.Series(ensemble.partition_names.to_flat_index()[member])
     label = pd.Series([label for names in labels for label in names], dtype=object)
     columns = {
         "kind": "cluster",
-        "name": pd.Series(map("{}:{}".format, partition, label), dtype=object),
+        "name": pd.Series(map("{}:{}".format, partition, label, strict=True), dtype=object),
         "partition": partition,
         "member": member,
         "label": label,

@@ -51,12 +51,12 @@ def read_edges(sheet: Sheet, options: NetworkOptions, nodes: pd.DataFrame | None
 
 def _numbered_nodes(sheet: Sheet, ends: tuple[int, int]) -> tuple[Ints, pd.Index]:
     """Each edge's two nodes, which are numbered as they first appear, and their names."""
-    codes, texts = stacked(sheet.columns[at] for at in ends).encode()
+    codes, texts = stacked(sheet.columns[at] for at in ends).encoded
     # A matrix of floats spells node 1 as 1.0 or 1.000e+00, sometimes in one column only. R has 1e+05.
     if pc.any(pc.match_substring_regex(texts, r"^\d+(\.0+|(\.\d+)?e\+\d+)$")).as_py():
         numbers = list(map(as_label, texts.to_pylist()))
         if all(isinstance(number, int) for number in numbers):
-            merged, texts = Column.of(map(str, numbers)).encode()
+            merged, texts = Column.of(map(str, numbers)).encoded
             codes = merged[codes]
     pairs, order = pd.factorize(codes.reshape(2, -1).T.ravel())
     names = pd.Index(texts.take(order).cast(pa.string()).to_pandas(), name="id")

@@ -1,7 +1,5 @@
 """The value of a partition, and the gain of moving one atom. Higher is always better."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What the searches share: their options, their starting points, their budget and the local climb."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

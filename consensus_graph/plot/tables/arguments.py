@@ -1,7 +1,7 @@
 """What figures and their tables accept."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -12,9 +12,9 @@ from ...methods.eac import EAC
 from ...studies.selection.monti import ResamplingConsensus
 from ...support.lazy import refuse_lazy_result
 
-Clustering: TypeAlias = ConsensusResult | ResamplingConsensus
-AnnotationsLike: TypeAlias = pd.DataFrame | Mapping[Any, LabelsLike] | LabelsLike
-CoordinatesLike: TypeAlias = ArrayLike | pd.DataFrame
+type Clustering = ConsensusResult | ResamplingConsensus
+type AnnotationsLike = pd.DataFrame | Mapping[Any, LabelsLike] | LabelsLike
+type CoordinatesLike = ArrayLike | pd.DataFrame
 
 
 def check_result(result: object) -> ConsensusResult:

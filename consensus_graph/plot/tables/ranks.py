@@ -2,7 +2,7 @@
 
 from itertools import combinations
 from numbers import Real
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from ...studies.benchmarking import significance
 from ...studies.benchmarking.result import Benchmark
 from ...support.checks import check_choice
 
-TestName: TypeAlias = Literal["nemenyi", "wilcoxon"]
+type TestName = Literal["nemenyi", "wilcoxon"]
 
 
 def critical_difference(
@@ -45,7 +45,7 @@ def critical_difference(
     """
     if not isinstance(study, Benchmark):
         raise TypeError(f"Expected the result of benchmark, not {type(study).__name__}.")
-    check_choice("test", test, get_args(TestName))
+    check_choice("test", test, get_args(TestName.__value__))
     if not isinstance(alpha, Real) or not 0 < alpha < 1:
         raise ValueError(f"alpha must lie between 0 and 1, such as 0.05, not {alpha!r}.")
     merits = study.merits(measure, size=size)

@@ -1,7 +1,5 @@
 """What else is known of the samples, in their order: annotations and coordinates."""
 
-from __future__ import annotations as _annotations
-
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeGuard
 

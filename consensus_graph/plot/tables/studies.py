@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ...studies.selection.monti import ResamplingConsensus
 from ...studies.selection.select_k import KSelection
 from ...support.checks import check_choice
 
-StudiesLike: TypeAlias = Mapping[Any, Stability] | Stability | pd.DataFrame
+type StudiesLike = Mapping[Any, Stability] | Stability | pd.DataFrame
 _ESTIMATES = ["stability", "stability_se", "accuracy", "accuracy_se"]
 
 
@@ -187,7 +187,7 @@ def cluster_consensus(selection: KSelection) -> pd.DataFrame:
 
 def _stability_of_comparison(table: pd.DataFrame) -> pd.DataFrame:
     summary = summarise(table).reindex(columns=[*SETTING, "stability", "ari"])
-    names = list(map(pair_name, summary["method"], summary["partitioner"]))
+    names = list(map(pair_name, summary["method"], summary["partitioner"], strict=True))
     if summary["k"].nunique() > 1:
         names = [f"{name}, k = {k}" for name, k in zip(names, summary["k"], strict=True)]
     error = table.reindex(columns=[*SETTING, "ari"]).groupby(SETTING, sort=False, dropna=False)["ari"].sem()

@@ -1,7 +1,5 @@
 """`benchmark`: the grid of `compare`, on ensembles drawn from the pools of many data sets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache

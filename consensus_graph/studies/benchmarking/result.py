@@ -1,7 +1,5 @@
 """What `benchmark` returns: its runs, and the tables and tests that a paper needs."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -268,7 +266,8 @@ class Benchmark:
 
 
 def _competitors(runs: pd.DataFrame) -> pd.Series:
-    return pd.Series(list(map(pair_name, runs["method"], runs["partitioner"])), runs.index, name="competitor")
+    names = map(pair_name, runs["method"], runs["partitioner"], strict=True)
+    return pd.Series(list(names), runs.index, name="competitor")
 
 
 def _wide(values: pd.Series) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The measures by which a study scores its runs against the truth."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from ...hypergraph import Hypergraph, LabelsLike
 from ...metrics import Measure, against
@@ -13,7 +13,7 @@ from ...support.checks import as_list
 from .runs import Outcome, reason
 from .table import NOTES, RUN, SCORES
 
-Measures: TypeAlias = MeasureLike | Iterable[MeasureLike | str] | Mapping[Any, MeasureLike | str]
+type Measures = MeasureLike | Iterable[MeasureLike | str] | Mapping[Any, MeasureLike | str]
 
 DRAW = ["dataset", "size", "draw"]
 

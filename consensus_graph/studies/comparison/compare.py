@@ -1,7 +1,5 @@
 """`compare`: run a grid of methods, partitioners, numbers of clusters and seeds on one ensemble."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product

@@ -1,7 +1,7 @@
 """Where the runs of a study take place, so that a crash ends one run and not the study."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from ...methods import Method
 from ...methods.registry import ALL_METHODS
@@ -11,8 +11,6 @@ from ...support.crashes import Crash, surviving_map
 from .grid import Entry
 from .runs import Outcome
 
-Key = TypeVar("Key")
-
 
 def check_isolation(isolate: bool, n_jobs: int | None) -> None:
     """Refuse to keep the runs in this process and to spread them over several."""
@@ -20,7 +18,7 @@ def check_isolation(isolate: bool, n_jobs: int | None) -> None:
         raise ValueError(f"isolate=False keeps the runs in this process, but n_jobs={n_jobs}. Leave one out.")
 
 
-def outcomes(
+def outcomes[Key](
     function: Callable[..., Outcome],
     tasks: Mapping[Key, Any],
     *shared: Any,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, fields, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ...methods import GraphMethod, Method
 from ...methods.dispatch import check_network_use
@@ -10,8 +10,8 @@ from ...methods.registry import MethodLike, MethodName, as_method
 from ...partitioners import PartitionerLike, as_backend
 from ...support.checks import as_list
 
-Methods: TypeAlias = MethodLike | Iterable[MethodLike] | Mapping[Any, MethodLike]
-Partitioners: TypeAlias = PartitionerLike | Iterable[PartitionerLike] | Mapping[Any, PartitionerLike]
+type Methods = MethodLike | Iterable[MethodLike] | Mapping[Any, MethodLike]
+type Partitioners = PartitionerLike | Iterable[PartitionerLike] | Mapping[Any, PartitionerLike]
 
 NO_PARTITIONER = "none"
 

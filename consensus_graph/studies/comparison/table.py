@@ -1,7 +1,5 @@
 """The table that `compare` returns."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """`select_k`: choose the number of clusters by how steady each is under resampling."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
