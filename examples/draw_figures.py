@@ -153,7 +153,7 @@ def choosing_k():
 def figures_of_cells():
     adata = sc.datasets.pbmc68k_reduced()
     for value in (0.2, 0.4, 0.7, 1, 1.5):
-        sc.tl.leiden(adata, resolution=value, key_added=f"leiden_{value}", flavor="igraph", n_iterations=2)
+        adata.obs[f"leiden_{value}"] = sc.tl.leiden(adata, value, out=True, flavor="igraph", n_iterations=2)
     result = cg.tl.fit(adata, keys="leiden_*")
     known = adata.obs.rename(columns={"bulk_labels": "cell type", "n_genes": "genes"})
     figure = Figure((13, 5.8), layout="constrained")

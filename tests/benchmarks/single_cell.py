@@ -35,7 +35,7 @@ def make_cells(n_cells, seed=0):
 
 def sweep(adata):
     for value in RESOLUTIONS:
-        sc.tl.leiden(adata, resolution=value, key_added=f"leiden_{value}", flavor="igraph", n_iterations=2)
+        adata.obs[f"leiden_{value}"] = sc.tl.leiden(adata, value, out=True, flavor="igraph", n_iterations=2)
 
 
 def seconds(work):
