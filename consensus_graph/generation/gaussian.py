@@ -1,39 +1,70 @@
 """Compare rows with a single Gaussian cloud of the same covariance."""
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
+from scipy.special import chdtrc, chdtri, ndtr, ndtri
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, ratio
 from .neighbours import Neighbours, find_communities
 from .subsets import RowSubset
 
 # More rows would show departures that are too slight to be classes.
 _ROWS_FOR_MOMENTS, _ROWS_FOR_MODULARITY = 2000, 400
 # Fewer could hide any classes.
-_FEWEST_ROWS = 30
+_FEWEST_ROWS = 10
+# Fewer cannot tell a skewed cloud from a tight class beside a loose one.
+_ROWS_FOR_SHAPE = 100
 _N_AXES = 5
 # The level of each of the tests, of which there are ten.
 _LEVEL = 0.001
 _N_NEIGHBORS = 10
 # The excess of modularity that chance rarely reaches.
 _BY_CHANCE = 0.08
+# Shapiro and Francia's misfit times the number of rows, which a Gaussian column rarely reaches.
+_MISFIT = 3.0
 
 
-def is_gaussian(subset: RowSubset, rng: np.random.Generator) -> bool:
-    """Whether neither the moments nor the neighbour graph tell the rows from a Gaussian cloud."""
+def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool = False) -> bool:
+    """Whether neither the moments nor the neighbour graph tell the rows from a Gaussian cloud.
+
+    With `any_shape`, neither heavy tails nor a shape that most columns have are signs of classes.
+    """
     points, weight = subset
     points = points[rng.random(len(points)) * weight.sum() < _ROWS_FOR_MOMENTS * weight]
-    if len(points) < _FEWEST_ROWS or not np.ptp(points, axis=0).any():
+    points = points[:, (points != points[:1]).any(axis=0)]
+    if len(points) < _FEWEST_ROWS or not points.size:
         return False
+    points = points[rng.permutation(len(points))]
+    reshapes = any_shape and len(points) >= _ROWS_FOR_SHAPE
+    points = _with_gaussian_margins(points, rng) if reshapes else points
     leading = _principal_scores(points)[0][:, :_N_AXES]
-    if min(_skewness_p(leading), _flatness_p(leading)) < _LEVEL:
+    skewness_p = _skewness_p(_with_gaussian_tails(leading, rng) if reshapes else leading)
+    if min(skewness_p, _flatness_p(leading)) < _LEVEL:
         return False
-    return _excess_modularity(points, rng) < _BY_CHANCE
+    return _excess_modularity(points[:_ROWS_FOR_MODULARITY], rng) < _BY_CHANCE
+
+
+def _with_gaussian_margins(points: Floats, rng: np.random.Generator) -> Floats:
+    """Each column's normal scores, if most columns are not Gaussian. A few that are not may show classes."""
+    centred, scores = points - points.mean(axis=0), ndtri(_quantiles(points, rng))
+    scores *= centred.std(axis=0) / scores.std(axis=0)
+    fit = (scores * centred).mean(axis=0) / centred.var(axis=0)
+    n_misfits = np.count_nonzero(len(points) * (1 - fit**2) > _MISFIT)
+    return scores if n_misfits > max(len(fit) / 2, 1) else points
+
+
+def _with_gaussian_tails(scores: Floats, rng: np.random.Generator) -> Floats:
+    """The rows in their own directions and order from the centre, but at a Gaussian's distances."""
+    squares = np.square(scores).sum(axis=1, keepdims=True)
+    return scores * np.sqrt(ratio(chdtri(scores.shape[1], 1 - _quantiles(squares, rng)), squares))
+
+
+def _quantiles(columns: Floats, rng: np.random.Generator) -> Floats:
+    """Each value's rank in its column, between 0 and 1. Chance orders equal values."""
+    return (np.lexsort((rng.random(columns.shape), columns), axis=0).argsort(axis=0) + 0.5) / len(columns)
 
 
 def _excess_modularity(points: Floats, rng: np.random.Generator) -> float:
     """The logarithm of how many times farther from 1 a Gaussian's modularity is than the rows' own."""
-    points = points[rng.permutation(len(points))[:_ROWS_FOR_MODULARITY]]
     scores, deviations = _principal_scores(points)
     noise = rng.normal(size=scores.shape)
     cloud = np.linalg.qr(noise - noise.mean(axis=0))[0] * deviations

@@ -17,7 +17,7 @@ from .features import Features
 from .gaussian import is_gaussian
 from .neighbours import Located, Neighbours, find_communities
 from .subsets import RowSubset
-from .valleys import merge_shallow
+from .valleys import merge_shallow, split_deep
 
 N_NEIGHBORS = 15
 # A group with a smaller share of the rows is rare, and the others are the bulk.
@@ -27,6 +27,8 @@ RARE = 0.01
 COARSE = 0.8
 
 _N_ITERATIONS = 4
+# Fewer rows pass for a Gaussian too easily to overrule a valley.
+_ROWS_TO_OVERRULE = 30
 # The quantile of the distances from its centre at which a cloud ends.
 _EDGE = 0.999
 
@@ -55,7 +57,7 @@ def fit_leiden(
     """Communities of the neighbour graph. With `min_depth`, those without a valley that deep are joined.
 
     If that leaves one cluster, it is divided into `fallback_k`. Without that, it is divided at a coarse
-    resolution unless it is a Gaussian cloud.
+    resolution unless it is one cloud, and several clusters are each searched for a valley again.
     """
     if min_depth is not None:
         check_positive("min_depth", min_depth)
@@ -94,17 +96,19 @@ def _settled(
     min_depth: float,
     rng: np.random.Generator,
 ) -> Ints:
-    """Valleys decide, but classes that overlap show none. So only a Gaussian cloud ends as one cluster."""
+    """Valleys decide, but chance opens some, and classes that overlap show none."""
     subset, caution = neighbours.for_valleys, neighbours.caution
     is_common = totals(joined, subset.weight) > RARE * subset.weight.sum()
     in_bulk = is_common[joined]
-    if is_gaussian(subset._replace(weight=subset.weight * in_bulk), rng):
+    is_whole = is_common.sum() == 1 and not _lies_outside(subset, joined, in_bulk)
+    is_cloud = is_gaussian(subset._replace(weight=subset.weight * in_bulk), rng, any_shape=is_whole)
+    if is_cloud and in_bulk.sum() >= _ROWS_TO_OVERRULE:
         # Its valleys are those of chance, unless they are very deep.
         classes = merge_shallow(subset, links, joined, 2 * min_depth, caution)[in_bulk]
-    elif is_common.sum() == 1 and not _lies_outside(subset, joined, in_bulk):
+    elif is_whole and not is_cloud:
         classes = _coarsened(links.contract(patches), patches[in_bulk], COARSE / caution**3, 2)
     else:
-        return joined
+        return split_deep(subset, links, patches, joined, min_depth)
     labels = joined.astype(np.int64)
     labels[in_bulk] = labels.max() + 1 + classes
     return labels

@@ -18,13 +18,18 @@ _N_NEIGHBORS, _MIN_DEPTH = 7, 0.75
 
 
 def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neighbours:
-    """The neighbours among the centres of tight groups, if there are many and they form clusters in turn."""
+    """The neighbours among the centres of tight groups, if there are many.
+
+    Groups that are large enough to be clusters are taken for those, unless they form clusters in turn.
+    """
     points = neighbours.subset.points
     sample = _samples(points) if len(points) >= 2 * FEWEST_SAMPLES else None
     if sample is None or sample.max() + 1 < FEWEST_SAMPLES:
         return neighbours
     centres = indicator(sample) @ points / np.bincount(sample)[:, None]
     coarse = Neighbours.among(centres, neighbours.ranked.shape[1], rng)
+    if np.median(np.bincount(sample)[sample]) <= _N_NEIGHBORS:
+        return coarse
     links = coarse.links(_N_NEIGHBORS)
     with one_blas_thread():
         labels = find_communities(links, rng)

@@ -5,9 +5,11 @@ are as dense as at either end, and between two real clusters they thin out.
 """
 
 import numpy as np
+from scipy import sparse
 
+from ..graphs.agglomeration import Merges, agglomerate
 from ..graphs.leiden import Links
-from ..support.arrays import Floats, Ints, frozen, renumber
+from ..support.arrays import Floats, Ints, by_group, frozen, renumber
 from ..support.jit import kernel
 from .discriminants import Groups
 from .subsets import RowSubset
@@ -19,6 +21,8 @@ BROAD = 0.05
 
 # A border with less than this share of the edges of either side's main one is not worth measuring.
 _SLIGHT = 0.03
+# A cluster has one weakest border, so chance has few tries, however few the dimensions.
+_CAUTION_FOR_HALVES = 1.4
 _N_STEPS, _BINS_PER_STEP = 10, 8
 _NARROWEST = 0.04
 # A border's depth is a mean, which no single pair of communities may decide.
@@ -37,7 +41,7 @@ def merge_shallow(subset: RowSubset, links: Links, labels: Ints, min_depth: floa
         edges = between.to_sparse().toarray()
         main = edges.max(axis=1)
         edges *= edges >= _SLIGHT * np.minimum.outer(main, main)
-        edges *= edges > least_share * np.minimum.outer(between.size, between.size)
+        edges = _broad(edges, between.size, least_share)
         if not edges.any():
             return labels
         depth = _border_depths(Groups.of(subset, labels), edges, caution * WINDOW)
@@ -45,6 +49,42 @@ def merge_shallow(subset: RowSubset, links: Links, labels: Ints, min_depth: floa
         if joined.max() == labels.max():
             return labels
         labels, between, least_share = joined[labels], between.contract(joined), BROAD
+
+
+def split_deep(subset: RowSubset, links: Links, patches: Ints, labels: Ints, min_depth: float) -> Ints:
+    """Divide each cluster at its weakest border for as long as that is broad and has `min_depth`.
+
+    Whole halves show a valley that their patches had too few samples for, or that one patch bridged.
+    """
+    between, cluster = links.contract(patches), renumber(by_group(patches, labels))
+    edges = between.to_sparse().toarray()
+    while True:
+        half = _halves(edges, between.size, cluster)
+        whole, of_halves = by_group(half, cluster), between.contract(half)
+        border = _broad(of_halves.to_sparse().toarray(), of_halves.size, BROAD) * np.equal.outer(whole, whole)
+        if not border.any():
+            return cluster[patches]
+        depth = _border_depths(Groups.of(subset, half[patches]), border, _CAUTION_FOR_HALVES * WINDOW)
+        is_split = depth.max(axis=1) >= _CAUTION_FOR_HALVES * min_depth
+        if not is_split.any():
+            return cluster[patches]
+        cluster = renumber(np.where(is_split[half], cluster.max() + 1 + half, cluster))
+
+
+def _halves(edges: Floats, size: Floats, cluster: Ints) -> Ints:
+    """The two groups of each cluster's patches that average linkage would join last."""
+    merges = agglomerate(sparse.csr_array(edges * np.equal.outer(cluster, cluster)), size, within=cluster)
+    n_clusters = cluster.max() + 1
+    inside = merges.left[: len(cluster) - n_clusters]
+    last = len(inside) - 1 - np.unique(cluster[inside[::-1]], return_index=True)[1]
+    is_undone = np.arange(len(merges.left)) >= len(inside)
+    is_undone[last] = True
+    order = np.argsort(is_undone, kind="stable")
+    return Merges(*(each[order] for each in merges)).cut(n_clusters + len(last))
+
+
+def _broad(edges: Floats, size: Floats, share: float) -> Floats:
+    return edges * (edges > share * np.minimum.outer(size, size))
 
 
 def _border_depths(groups: Groups, edges: Floats, window: float) -> Floats:
