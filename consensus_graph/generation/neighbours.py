@@ -12,7 +12,7 @@ from ..graphs.leiden import Links, leiden
 from ..kmeans.nearest import nearest_landmarks
 from ..support.arrays import Floats, Ints, frozen, totals
 from .features import Features, dense_batches
-from .subsets import RowSubset, draw_subset, unrounded, without_copies
+from .subsets import RowSubset, draw_subset, without_equal_rows
 
 # The share of a candidate's mean squared distance to its own neighbours that is taken off the distance to it.
 HUB_CORRECTION = 0.75
@@ -42,8 +42,7 @@ class Neighbours:
 
         So points in sparse places count as nearer, as in the local scaling of Conneau et al. (2018).
         """
-        points, weight = without_copies(draw_subset(features, rng))
-        subset = RowSubset(frozen(unrounded(points, rng)), frozen(weight))
+        subset = without_equal_rows(draw_subset(features, rng), rng)
         others, squares = nearest_others(subset.points, max(_N_CANDIDATES, 2 * n_neighbors))
         close = squares[:, :_N_CLOSE]
         sparseness = close.sum(axis=1) / _N_CLOSE
