@@ -9,8 +9,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..graphs.leiden import Links, leiden
+from ..kmeans.euclidean import kmeans
 from ..kmeans.nearest import nearest_landmarks
-from ..support.arrays import Floats, Ints, frozen, totals
+from ..support.arrays import Floats, Ints, frozen, ratio, totals
 from .features import Features, dense_batches
 from .subsets import RowSubset, draw_subset, without_equal_rows
 
@@ -24,6 +25,8 @@ _STEEPNESS, _WEAKEST = 2, 1e-3
 # Up to so many points far from all others are outliers.
 _MOST_OUTLIERS, _WEAK = 4, 0.1
 _N_VOTERS = 7
+# The pivots number the square of the subset's rows over this: 25 at most.
+_ROWS_FOR_PIVOTS, _KMEANS_STEPS = 3000, 5
 _MOST_AXES = 50
 
 
@@ -88,14 +91,36 @@ class Neighbours:
         return directed + directed.T
 
     def locate(self, features: Features) -> Located:
+        """Each row's voters, among the candidates of its nearest pivot."""
         n_rows, points = features.shape[0], self.subset.points
         voters = np.empty((n_rows, min(_N_VOTERS, len(points))), np.int32)
         say = np.empty(voters.shape, np.float32)
         for rows, batch in dense_batches(features):
-            voters[rows], squares = nearest_landmarks(batch, points, voters.shape[1])
-            least = squares.min(axis=1, keepdims=True)
-            say[rows] = np.divide(least, squares, out=np.ones_like(squares), where=squares > 0)
+            pivots, candidates = self._pivots
+            pivot = nearest_landmarks(batch, pivots, 1)[0][:, 0]
+            for each in np.unique(pivot):
+                own, near = np.flatnonzero(pivot == each), candidates[each]
+                nearest, squares = nearest_landmarks(batch[own], points[near], voters.shape[1])
+                least = squares.min(axis=1, keepdims=True)
+                voters[rows.start + own], say[rows.start + own] = near[nearest], ratio(least, squares, 1)
         return Located(features, self, frozen(voters), frozen(say), {})
+
+    @cached_property
+    def _pivots(self) -> tuple[Floats, list[Ints]]:
+        """Centres of k-means, and for each the points that are nearest to it, with their neighbours.
+
+        Searching only those is several times as fast, and misses few voters. A small subset has one pivot.
+        """
+        points, n_pivots = self.subset.points, (len(self.ranked) // _ROWS_FOR_PIVOTS) ** 2
+        if n_pivots < 2:
+            return points[:1], [np.arange(len(points))]
+        origin = np.median(points, axis=0)
+        starts = points[:: len(points) // n_pivots] - origin
+        pivots = origin + kmeans(points - origin, np.ones(len(points)), starts, _KMEANS_STEPS).centres
+        pivot = nearest_landmarks(points, pivots, 1)[0][:, 0]
+        closest = nearest_landmarks(pivots, points, _N_VOTERS)[0]
+        tied = np.column_stack([np.arange(len(points)), self.ranked])
+        return pivots, [np.union1d(tied[pivot == each], near) for each, near in enumerate(closest)]
 
 
 class Located(NamedTuple):
