@@ -73,14 +73,15 @@ def split_deep(subset: RowSubset, links: Links, patches: Ints, labels: Ints, min
 
 def _halves(edges: Floats, size: Floats, cluster: Ints) -> Ints:
     """The two groups of each cluster's patches that average linkage would join last."""
-    merges = agglomerate(sparse.csr_array(edges * np.equal.outer(cluster, cluster)), size, within=cluster)
+    inside = sparse.csr_array(edges * np.equal.outer(cluster, cluster))
+    left, right, similarity = agglomerate(inside, size, within=cluster)
     n_clusters = cluster.max() + 1
-    inside = merges.left[: len(cluster) - n_clusters]
-    last = len(inside) - 1 - np.unique(cluster[inside[::-1]], return_index=True)[1]
-    is_undone = np.arange(len(merges.left)) >= len(inside)
+    n_inside = len(cluster) - n_clusters
+    last = n_inside - 1 - np.unique(cluster[left[:n_inside][::-1]], return_index=True)[1]
+    is_undone = np.arange(len(left)) >= n_inside
     is_undone[last] = True
     order = np.argsort(is_undone, kind="stable")
-    return Merges(*(each[order] for each in merges)).cut(n_clusters + len(last))
+    return Merges(left[order], right[order], similarity[order]).cut(n_clusters + len(last))
 
 
 def _broad(edges: Floats, size: Floats, share: float) -> Floats:

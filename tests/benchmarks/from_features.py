@@ -1,7 +1,8 @@
 """Score and time `ConsensusClustering`: ``python -m tests.benchmarks.from_features FOLDER [PART ...]``.
 
 FOLDER holds features/NAME.npz, each with X and truth.
-The parts are `cells`, `genes`, `large`, `small` and `growth`.
+The parts are `cells`, `genes`, `large`, `small`, `growth`, `aside` and `hard`. The last two need R with the
+packages that feature_sets.py names.
 """
 
 import itertools
@@ -18,6 +19,8 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import scale
 
 import consensus_graph as cg
+from tests.benchmarks import feature_sets
+from tests.benchmarks.common import print_table
 
 SEEDS = range(5)
 
@@ -87,6 +90,48 @@ def small(folder):
     print("| mean |", *(f"{nmi:.3f} |" for nmi in np.mean(rows, axis=0)[:, 0]))
 
 
+def without_k(X, y):
+    """The ARI of the default and of one Leiden run on the same graph, and the default's k."""
+    order = np.random.default_rng(0).permutation(len(y))
+    model = cg.ConsensusClustering(random_state=0, progress=False).fit(X[order])
+    run = cg.generate_ensemble(X[order], "leiden", n_partitions=1, random_state=0).labels[:, 0]
+    return *(cg.metrics.adjusted_rand(y[order], each) for each in (model.labels_, run)), model.n_clusters_
+
+
+def some_types(folder):
+    """Half of the types in each set of cells."""
+    rng = np.random.default_rng(0)
+    for path in sorted(folder.glob("features/cells_*.npz")):
+        X, y = load(folder, path.stem)
+        is_kept = np.isin(y, rng.choice(np.unique(y), (len(set(y)) + 1) // 2, replace=False))
+        yield path.stem, X[is_kept], y[is_kept]
+
+
+def aside(folder):
+    """Without k, on sets that no constant was tuned on. For one cloud, the ARI is the share left whole."""
+    kinds = {
+        "Tables from R packages": feature_sets.from_r(feature_sets.TABLES),
+        "Expression from R packages": feature_sets.from_r(feature_sets.EXPRESSION),
+        "Half of the types in the sets of cells": some_types(folder),
+        **feature_sets.generated(2027),
+    }
+    scores = ((kind, np.array([without_k(X, y) for _, X, y in sets])) for kind, sets in kinds.items())
+    rows = ((kind, len(each), *each.mean(axis=0)[:2]) for kind, each in scores)
+    print_table(["Kind", "Sets", "ARI", "One Leiden run"], rows)
+
+
+def hard(_):
+    """Without k, where classes overlap, beside k-means that is given their number."""
+
+    def row(name, X, y):
+        labels = KMeans(len(set(y)), n_init=10, random_state=0).fit_predict(X)
+        return name, len(set(y)), *without_k(X, y), cg.metrics.adjusted_rand(y, labels)
+
+    sets = [("iris", *datasets.load_iris(return_X_y=True)), *feature_sets.from_r(feature_sets.HARD)]
+    header = ["Data", "Classes", "ARI", "One Leiden run", "k", "K-means with the true k"]
+    print_table(header, itertools.starmap(row, sets))
+
+
 def growth(_):
     print("| Samples × 16 | k | NMI | Time | Peak memory |\n|---|---|---|---|---|")
     for n_samples, n_clusters in itertools.product((10**5, 10**6), (None, 10)):
@@ -99,7 +144,7 @@ def growth(_):
 
 
 if __name__ == "__main__":
-    for part in (cells, genes, large, small, growth):
+    for part in (cells, genes, large, small, growth, aside, hard):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]))
             print()

@@ -13,7 +13,8 @@ from consensus_graph.generation import neighbours
 from consensus_graph.generation.discriminants import N_FOLDS, Groups
 from consensus_graph.generation.gaussian import is_gaussian
 from consensus_graph.generation.neighbours import Neighbours
-from consensus_graph.generation.subsets import RowSubset, draw_subset
+from consensus_graph.generation.subsets import RowSubset, draw_subset, without_equal_rows
+from consensus_graph.generation.valleys import split_deep
 from consensus_graph.metrics import adjusted_rand
 
 
@@ -47,6 +48,28 @@ def test_the_local_dimension_ignores_empty_directions(dimension):
     rng = np.random.default_rng(0)
     X = rng.random((2000, dimension)) @ np.eye(dimension, 9)
     assert Neighbours.among(X, 5, rng).dimension == pytest.approx(dimension, rel=0.15)
+
+
+@pytest.mark.parametrize(("rows_for_pivots", "least"), [(3000, 1), (300, 0.98)])
+def test_the_voters_are_the_nearest_rows(monkeypatch, rows_for_pivots, least):
+    monkeypatch.setattr(neighbours, "_ROWS_FOR_PIVOTS", rows_for_pivots)
+    X, _ = groups([1000, 800, 12], 6, [4, 4, 20])
+    known, rows = X[:1500], X[1300:]
+    voters = Neighbours.among(known, 25, np.random.default_rng(0)).locate(rows).voters
+    nearest = cdist(rows, known).argsort()[:, : voters.shape[1]]
+    assert (voters[:, :, None] == nearest[:, None]).any(axis=1).mean() >= least
+    assert_array_equal(voters[:200, 0], np.arange(1300, 1500))
+
+
+def test_copies_of_whole_numbers_count_once_and_rounded_rows_are_spread():
+    rng = np.random.default_rng(0)
+    counts, rounded = rng.poisson(3.0, (60, 12)).astype(float), answers(2000, 3, seed=0)[0]
+    once, spread = (
+        without_equal_rows(RowSubset(X, np.ones(len(X))), rng).points for X in (counts.repeat(4, 0), rounded)
+    )
+    assert sorted(once.tolist()) == sorted(counts.tolist())
+    assert len(np.unique(spread, axis=0)) == len(rounded)
+    assert abs(spread - rounded).max() <= 0.5
 
 
 def test_a_sample_keeps_every_small_distant_group_and_the_total_weight():
@@ -110,16 +133,49 @@ def test_replicates_are_no_clusters(n_features, n_replicates):
     assert_array_equal(model.predict(replicates), model.labels_)
 
 
+def test_a_few_replicates_of_one_cloud_are_one_cluster():
+    rng = np.random.default_rng(0)
+    assert fit(rng.normal(rng.normal(size=(50, 8)).repeat(3, axis=0), 0.02)).n_clusters_ == 1
+
+
 def test_many_tight_groups_that_form_no_clusters_are_the_clusters():
     X, y = make_blobs(600, n_features=10, centers=30, cluster_std=0.1, random_state=0)
     assert adjusted_rand(y, fit(X).labels_) == 1
 
 
-@pytest.mark.parametrize("shape", [(300, 1), (200, 2), (600, 10), (60, 200)])
+@pytest.mark.parametrize("shape", [(300, 1), (200, 2), (600, 10), (60, 200), (24, 5)])
 def test_a_gaussian_cloud_is_one_cluster_unless_more_are_wanted(shape):
     X = np.random.default_rng(1).normal(size=shape) / np.sqrt(1 + np.arange(shape[1]))
     assert fit(X).n_clusters_ == 1
     assert fit(X, 2).n_clusters_ == 2
+
+
+@pytest.mark.parametrize("shape", ["uniform", "skewed", "heavy-tailed"])
+def test_so_is_a_cloud_of_another_shape(shape):
+    rng = np.random.default_rng(0)
+    clouds = {
+        "uniform": rng.random((400, 4)),
+        "skewed": rng.lognormal(0, [0.4, 0.5, 0.6, 0.7], (400, 4)),
+        "heavy-tailed": rng.normal(size=(400, 8)) / np.sqrt(rng.chisquare(4, (400, 1))),
+    }
+    assert fit(clouds[shape]).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("size", [5, 9])
+def test_groups_of_a_few_samples_are_told_apart(size):
+    X, y = groups([size] * 3, 4, [6, 6, 6])
+    assert adjusted_rand(y, fit(X).labels_) == 1
+
+
+def test_clusters_are_split_at_their_valleys_and_nowhere_else():
+    X, y = groups([150] * 4, 10, [3.2, 3.2, 3.2, 12])
+    rng = np.random.default_rng(0)
+    found = Neighbours.among(X, 15, rng)
+    links = found.links(15)
+    patches = neighbours.find_communities(links, rng, resolution=3)
+    labels = split_deep(found.for_valleys, links, patches, (y == 3).astype(int), 0.5)
+    assert patches.max() > labels.max() == 3
+    assert adjusted_rand(y, labels) > 0.85
 
 
 @pytest.mark.parametrize("sizes", [[1500, 10], [400, 12]])
@@ -140,12 +196,13 @@ def test_a_cloud_of_another_shape_stays_whole_beside_a_rare_class():
     assert_array_equal(np.bincount(fit(X).labels_), [1500, 12])
 
 
-def test_the_test_for_a_gaussian_holds_its_level_and_sees_two_classes():
+@pytest.mark.parametrize("any_shape", [False, True])
+def test_the_test_for_a_gaussian_holds_its_level_and_sees_two_classes(any_shape):
     rng = np.random.default_rng(0)
 
     def passes(shift):
         clouds = rng.normal(size=(20, 300, 6)) + shift * np.eye(2, 6)[[0]] * (np.arange(300) % 2)[:, None]
-        return sum(is_gaussian(RowSubset(cloud, np.ones(300)), rng) for cloud in clouds)
+        return sum(is_gaussian(RowSubset(cloud, np.ones(300)), rng, any_shape=any_shape) for cloud in clouds)
 
     assert passes(0) >= 18
     assert passes(3.5) == 0
