@@ -14,7 +14,9 @@ from ...support.jit import kernel
 _WIDTHS = (5, 15)
 _N_NEIGHBOURS = 30
 _N_GROUPS = 64
-_N_EIGENVALUES = 9
+_N_CUTS = 9
+# How much of the next eigenvalues is taken off. With all of it, a noisy gradient would seem to have gaps.
+_N_NEXT, _CONTRAST = 2, 1 / 3
 _DISCONNECTED = 1e-9
 _COUNTS = (2, 3, 4, 6)
 # The window in which samples are counted, as a share of the way between two centres.
@@ -28,7 +30,16 @@ def cohesion(scores: Floats, rng: np.random.Generator) -> Floats:
     centres of k-means show the shallow ones between clusters that overlap.
     """
     valleys = [-_valley_depth(scores[:, :count], count, rng) for count in _COUNTS]
-    return np.append(_log_eigenvalues(scores, rng), valleys)
+    return np.append(_cut_costs(_log_eigenvalues(scores, rng)), valleys)
+
+
+def _cut_costs(logs: Floats) -> Floats:
+    """For 2, 3, … parts, the mean of as many low eigenvalues, set against the next ones.
+
+    Clusters lower a few eigenvalues, where a long or thin cloud lowers them all.
+    """
+    ends = range(1, min(_N_CUTS + 1, len(logs)))
+    return np.array([logs[:end].mean() - _CONTRAST * logs[end : end + _N_NEXT].mean() for end in ends])
 
 
 def _log_eigenvalues(points: Floats, rng: np.random.Generator) -> Floats:
@@ -41,7 +52,7 @@ def _log_eigenvalues(points: Floats, rng: np.random.Generator) -> Floats:
     ties += ties.transpose(0, 2, 1)
     scale = ratio(1, np.sqrt(ties.sum(axis=2)))
     values = 1 - np.linalg.eigvalsh(ties * scale[:, None] * scale[:, :, None])[:, ::-1]
-    return np.log(np.maximum(values[:, 1 : 1 + _N_EIGENVALUES], _DISCONNECTED)).ravel()
+    return np.log(np.maximum(values[:, 1:], _DISCONNECTED)).mean(axis=0)
 
 
 def _ties(points: Floats, groups: Ints, n_groups: int) -> Floats:

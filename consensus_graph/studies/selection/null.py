@@ -18,8 +18,8 @@ from ...support.seeds import draw_seed
 from .monti import ambiguous_share, consensus_values, cumulative
 from .resampling import Resampling
 
-# Distributions with one mode, by their names in NumPy: round, flat, and skewed with a long tail.
-SHAPES = ("normal", "uniform", "lognormal")
+# The shapes of a cloud with one mode. A positive one is log-normal, and is the spread of the logarithms.
+FLAT, NORMAL = -1.0, 0.0
 # The data meets its nulls on about this many samples, and on at least so many of each cluster.
 COMPARED_SAMPLES, _PER_CLUSTER = 1000, 10
 # A PAC below this is as good as zero.
@@ -43,9 +43,11 @@ def principal_axes(points: Floats) -> tuple[Floats, Floats]:
     return left[:, kept] * lengths[kept], axes[kept]
 
 
-def unclustered(scores: Floats, shape: str, rng: np.random.Generator) -> Floats:
-    """Scores of one of the `SHAPES`, as uncorrelated as the given ones and with the same variances."""
-    draws = getattr(rng, shape)(size=scores.shape)
+def unclustered(scores: Floats, shape: float, rng: np.random.Generator) -> Floats:
+    """Scores of the given shape, as uncorrelated as the given ones and with the same variances."""
+    draws = rng.random(scores.shape) if shape == FLAT else rng.standard_normal(scores.shape)
+    if shape > NORMAL:
+        draws = np.exp(shape * draws)
     left, _, right = np.linalg.svd(draws - draws.mean(axis=0), full_matrices=False)
     return left @ right * np.linalg.norm(scores, axis=0)
 
@@ -84,7 +86,7 @@ def _null_pac(
     """The `placement` is the data's mean and axes, for bases to which more than distances matter."""
     rng = np.random.default_rng(seed)
     with one_blas_thread():
-        points = unclustered(scores, "normal", rng)
+        points = unclustered(scores, NORMAL, rng)
         if placement is not None:
             points = placement[0] + points @ placement[1]
     fit = resampling.fitter(resampling.table(points), draw_seed(rng))
