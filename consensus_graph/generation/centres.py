@@ -10,7 +10,8 @@ from ..support.checks import check_choice, check_count
 from ..support.jit import kernel
 from ..support.sampling import chances, draw
 from ..support.seeds import draw_seed
-from .features import Features, dense, merge_equal_rows
+from .equal_rows import merge_equal_rows
+from .features import Features, dense
 
 STARTS = ("k-means++", "random")
 _SETTLED_SHARE = 1e-3

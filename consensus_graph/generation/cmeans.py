@@ -10,7 +10,8 @@ from ..support.arrays import Floats, Ints, frozen
 from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .centres import starting_centres
-from .features import Features, dense, merge_equal_rows
+from .equal_rows import merge_equal_rows
+from .features import Features, dense
 
 
 class FuzzyCentres(NamedTuple):

@@ -14,6 +14,7 @@ from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
 from ..support.lazy import refuse_lazy
 from ..support.memory import require_dense
+from .equal_rows import EqualRows
 
 # What users pass, and what `check_features` makes of it.
 type FeaturesLike = ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix
@@ -63,14 +64,6 @@ def dense_batches(features: Features) -> Iterator[tuple[slice, Floats]]:
         yield rows, dense(features[rows])
 
 
-def merge_equal_rows(points: Floats, weight: Floats | None = None) -> tuple[Floats, Floats]:
-    """The distinct rows, in an order that does not depend on the input's, and their summed weights."""
-    rows = np.ascontiguousarray(points + 0.0).view(f"V{8 * points.shape[1]}")[:, 0]
-    _, first, number = np.unique(rows, return_index=True, return_inverse=True)
-    total = np.bincount(number, weight).astype(float)
-    return points[first[total > 0]], total[total > 0]
-
-
 def count_distinct_rows(features: Features, limit: int) -> int:
     """The number of distinct rows. Counting stops at `limit`."""
     n_rows, size = features.shape[0], 2 * limit
@@ -91,7 +84,7 @@ def check_enough_rows(features: Features, n_clusters: int) -> None:
 
 def _n_distinct(features: Features) -> int:
     if isinstance(features, np.ndarray):
-        return len(merge_equal_rows(features)[0])
+        return len(EqualRows.among(features).first)
     rows = features.copy()
     rows.sum_duplicates()
     rows.eliminate_zeros()

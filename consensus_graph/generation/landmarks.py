@@ -17,7 +17,8 @@ from ..support.arrays import Floats, Ints, frozen, ratio, unit_rows
 from ..support.blas import one_blas_thread
 from ..support.checks import check_count
 from ..support.memory import require_dense
-from .features import Features, dense, dense_batches, merge_equal_rows
+from .equal_rows import merge_equal_rows
+from .features import Features, dense, dense_batches
 
 _MOST_LANDMARKS = 1000
 _CANDIDATES_PER_LANDMARK = 10

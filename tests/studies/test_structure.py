@@ -138,7 +138,7 @@ def test_a_rare_cluster_reaches_the_test(monkeypatch):
     assert select(X, [2, 3], n_resamples=10, max_pairs=10_000).best_k == 2
 
 
-@pytest.mark.parametrize("shape", null.SHAPES)
+@pytest.mark.parametrize("shape", [null.FLAT, null.NORMAL, 0.5])
 @pytest.mark.parametrize("size", [(50, 4), (12, 40)])
 def test_a_null_has_exactly_the_covariance_of_the_data(shape, size):
     rng = np.random.default_rng(0)

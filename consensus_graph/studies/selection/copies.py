@@ -6,8 +6,8 @@ its copies would look like a cluster.
 
 import numpy as np
 
+from ...generation.equal_rows import FEW_ROWS, EqualRows
 from ...generation.features import Features
-from ...generation.subsets import FEW_ROWS, EqualRows
 from ...support.arrays import Ints
 
 
@@ -20,8 +20,8 @@ def originals(table: Features, fewest: float) -> tuple[Ints, Ints] | None:
     if not isinstance(table, np.ndarray):
         return None
     _, first, set_of, size = equal = EqualRows.among(table)
-    # A row that so many samples have is a cluster.
-    is_copied = (size > 1) & (size <= len(table) / FEW_ROWS)
+    # A row is a cluster if the samples that have it are many, both in number and as a share.
+    is_copied = (size > 1) & (size <= max(FEW_ROWS, len(table) / FEW_ROWS))
     if len(first) <= fewest or not equal.are_copies(is_copied):
         return None
     return np.unique(np.where(is_copied[set_of], first[set_of], np.arange(len(table))), return_inverse=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainccinv
 
-from ...generation.subsets import unrounded
+from ...generation.equal_rows import unrounded
 from ...support.arrays import Floats, Ints, ratio
 from ...support.blas import one_blas_thread
 from ...support.parallel import parallel_map
