@@ -8,7 +8,7 @@ from sklearn.datasets import load_wine
 from sklearn.preprocessing import scale
 
 import consensus_graph as cg
-from consensus_graph.studies.selection import choice, copies, gaps, null, structure
+from consensus_graph.studies.selection import choice, copies, gaps, null, skew, structure
 
 
 def mixture(sizes, centres):
@@ -124,6 +124,25 @@ def test_data_that_is_only_not_gaussian_has_no_clusters(kind):
         "twins": np.repeat(normal[:60], 2, axis=0),
     }[kind]
     assert p_value(X) > 0.01
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_shares_of_a_whole_have_no_clusters(seed):
+    assert p_value(np.random.default_rng(seed).dirichlet([1.5] * 7, 200), seed=seed) > 0.01
+
+
+def test_diffuse_classes_beside_a_tight_one_are_no_skew():
+    X, y = mixture([150, 35, 30], [[0] * 5, [2.5, 2.5, 2.5, 0, 0], [0, 0, -2.5, 2.5, 2.5]])
+    assert p_value(X * np.where(y, 4, 1)[:, None]) <= 0.01
+
+
+def test_logarithms_undo_skew_either_way_and_leave_other_columns():
+    normal = np.random.default_rng(0).normal(size=(500, 3))
+    X = np.column_stack([np.exp(normal[:, 0]), 5 - np.exp(-normal[:, 1]), normal[:, 2]])
+    found = skew.unskewed(X, X)
+    assert np.corrcoef(found.T, normal.T).diagonal(3).min() > 0.99
+    assert_allclose(found.std(axis=0), X.std(axis=0))
+    assert_allclose(found[:, 2], X[:, 2])
 
 
 def test_the_test_keeps_its_level_on_stretched_gaussians():

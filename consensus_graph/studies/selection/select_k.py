@@ -135,7 +135,7 @@ def select_k(
     """Test whether there are clusters, and find their number by clustering many subsamples at each k.
 
     The consensus is that of Monti et al. (2003). The test compares the gaps between the samples with
-    those in Gaussian, uniform and log-normal data of the same covariance. The best k is the one whose
+    those in flat, Gaussian and skewed clouds of the same covariance. The best k is the one whose
     clusters the subsamples keep apart best, even when they are cut finer. Exact copies of a sample
     count once.
 
