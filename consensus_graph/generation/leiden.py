@@ -15,6 +15,7 @@ from ..support.checks import check_count, check_positive
 from ..support.jit import kernel
 from .features import Features
 from .gaussian import is_gaussian
+from .islands import with_islands_apart
 from .neighbours import Located, Neighbours, find_communities
 from .subsets import RowSubset
 from .valleys import merge_shallow, split_deep
@@ -83,6 +84,7 @@ def fit_leiden(
             joined = merge_shallow(neighbours.for_valleys, links, labels, min_depth, neighbours.caution)
             if fallback_k is None:
                 labels = _settled(neighbours, links, labels, joined, min_depth, rng)
+                labels = with_islands_apart(neighbours.subset.points, labels, neighbours.island)
             else:
                 labels = joined if joined.any() else _coarsened(links.contract(labels), labels, 0, fallback_k)
     return FittedLeiden(neighbours, frozen(renumber(labels), np.int64))

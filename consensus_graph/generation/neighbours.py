@@ -13,6 +13,7 @@ from ..kmeans.euclidean import kmeans
 from ..kmeans.nearest import nearest_landmarks
 from ..support.arrays import Floats, Ints, frozen, ratio, totals
 from .features import Features, dense_batches
+from .islands import SMALLEST, find_islands
 from .subsets import RowSubset, draw_subset, without_equal_rows
 
 # The share of a candidate's mean squared distance to its own neighbours that is taken off the distance to it.
@@ -32,11 +33,12 @@ _MOST_AXES = 50
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Rows, the `ranked` neighbours of each with the `strength` of its ties, and their local dimension."""
+    """Rows, the `ranked` neighbours of each with the `strength` of its ties, and each row's `island`."""
 
     subset: RowSubset
     ranked: Ints
     strength: Floats
+    island: Ints
     dimension: float
 
     @classmethod
@@ -52,7 +54,8 @@ class Neighbours:
         order = np.argsort(squares - HUB_CORRECTION * sparseness[others], kind="stable")[:, :n_neighbors]
         ranked, lengths = np.take_along_axis(others, order, 1), np.take_along_axis(squares, order, 1)
         strength = _strength(lengths, squares.max(axis=1, initial=0)[ranked])
-        return cls(subset, ranked, strength, _dimension(close))
+        island = find_islands(others, squares, _dimension(squares[:, : SMALLEST - 1]))
+        return cls(subset, ranked, strength, island, _dimension(close))
 
     @property
     def caution(self) -> float:

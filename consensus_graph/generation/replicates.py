@@ -11,7 +11,7 @@ from .neighbours import Neighbours, find_communities, nearest_others
 from .subsets import FEWEST_SAMPLES
 from .valleys import merge_shallow
 
-_MOST_REPLICATES, _N_PROBES = 60, 200
+_USUAL_REPLICATES, _MOST_REPLICATES, _N_PROBES = 4, 60, 200
 # The next sample is this many times as far away as the last replicate.
 _JUMP = 3.0
 _N_NEIGHBORS, _MIN_DEPTH = 7, 0.75
@@ -28,7 +28,7 @@ def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neig
         return neighbours
     centres = indicator(sample) @ points / np.bincount(sample)[:, None]
     coarse = Neighbours.among(centres, neighbours.ranked.shape[1], rng)
-    if np.median(np.bincount(sample)[sample]) <= _N_NEIGHBORS:
+    if np.median(np.bincount(sample)[sample]) <= _USUAL_REPLICATES:
         return coarse
     links = coarse.links(_N_NEIGHBORS)
     with one_blas_thread():
