@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri, ndtr, ndtri
 
 from ..support.arrays import Floats, ratio
+from .margins import has_plain_shape
 from .neighbours import Neighbours, find_communities
 from .subsets import RowSubset
 
@@ -26,7 +27,7 @@ _MISFIT = 3.0
 def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool = False) -> bool:
     """Whether neither the moments nor the neighbour graph tell the rows from a Gaussian cloud.
 
-    With `any_shape`, neither heavy tails nor a shape that most columns have are signs of classes.
+    With `any_shape`, neither heavy tails nor the usual shapes of columns are signs of classes.
     """
     points, weight = subset
     points = points[rng.random(len(points)) * weight.sum() < _ROWS_FOR_MOMENTS * weight]
@@ -44,12 +45,12 @@ def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool 
 
 
 def _with_gaussian_margins(points: Floats, rng: np.random.Generator) -> Floats:
-    """Each column's normal scores, if most columns are not Gaussian. A few that are not may show classes."""
+    """Each column's normal scores, unless it may show classes and most other columns are Gaussian."""
     centred, scores = points - points.mean(axis=0), ndtri(_quantiles(points, rng))
     scores *= centred.std(axis=0) / scores.std(axis=0)
     fit = (scores * centred).mean(axis=0) / centred.var(axis=0)
     n_misfits = np.count_nonzero(len(points) * (1 - fit**2) > _MISFIT)
-    return scores if n_misfits > max(len(fit) / 2, 1) else points
+    return scores if n_misfits > max(len(fit) / 2, 1) else np.where(has_plain_shape(points), scores, points)
 
 
 def _with_gaussian_tails(scores: Floats, rng: np.random.Generator) -> Floats:

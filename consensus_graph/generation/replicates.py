@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from ..hypergraph import indicator
 from ..support.arrays import Floats, Ints
 from ..support.blas import one_blas_thread
+from .gaussian import is_gaussian
 from .neighbours import Neighbours, find_communities, nearest_others
 from .subsets import FEWEST_SAMPLES
 from .valleys import merge_shallow
@@ -34,7 +35,9 @@ def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neig
     with one_blas_thread():
         labels = find_communities(links, rng)
         labels = merge_shallow(coarse.for_valleys, links, labels, _MIN_DEPTH, coarse.caution)
-    return coarse if labels.any() else neighbours
+        # Among so few points chance often opens a valley.
+        has_clusters = labels.any() and not is_gaussian(coarse.for_valleys, rng, any_shape=True)
+    return coarse if has_clusters else neighbours
 
 
 def _samples(points: Floats) -> Ints | None:
