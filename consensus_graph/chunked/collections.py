@@ -32,7 +32,8 @@ class Collection(Chunks):
     def of(cls, table: Any, **options: Any) -> Collection:
         """From a Dask array, data frame or series."""
         table = as_table(table)
-        parts = list(table.to_delayed() if is_frame(table) else table.to_delayed()[:, 0])
+        # Optimising an array's graph drops the chunks that a cluster already holds.
+        parts = list(table.to_delayed() if is_frame(table) else table.to_delayed(optimize_graph=False)[:, 0])
         options.setdefault("names", table.columns if is_frame(table) else pd.RangeIndex(table.shape[1]))
         return cls(table=table, graph=dict(parts[0].dask), keys=[part.key for part in parts], **options)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..hypergraph.encoding import AS_GIVEN, as_column, encode_column, refuse_measurements
+from ..hypergraph.encoding import AS_GIVEN, as_column, encode_column, in_native_order, refuse_measurements
 from ..support.advice import either
 from ..support.arrays import Ints
 from ..support.jit import kernel
@@ -36,8 +36,7 @@ class Coded(NamedTuple):
         if is_frame and all(isinstance(each, np.dtype) and each.kind == "i" for each in block.dtypes):
             block, is_frame = block.to_numpy(), False
         if not is_frame:
-            block = as_column(block)
-            block = block.astype(block.dtype.newbyteorder("="), copy=False)
+            block = in_native_order(as_column(block))
             if block.dtype.kind in "iu" and block.dtype != np.uint64 and block.size:
                 low, high = int(block.min()), int(block.max())
                 if high - low < _NARROW and abs(low) < 2**62:

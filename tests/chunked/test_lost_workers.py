@@ -1,4 +1,4 @@
-"""Faults on a cluster of worker processes, which these tests start on the loopback interface."""
+"""Faults and held tables on a cluster of workers, which these tests start on the loopback interface."""
 
 import os
 import subprocess
@@ -8,6 +8,7 @@ from functools import partial
 
 import dask
 import dask.array as da
+import dask.dataframe as dd
 import joblib
 import numpy as np
 import pandas as pd
@@ -156,3 +157,12 @@ def test_it_is_named_too_if_no_worker_comes_back():
                 cg.generate_ensemble(FEATURES, fatal, n_partitions=1)
         finally:
             worker.kill()
+
+
+def test_tables_that_the_cluster_already_holds(client):
+    table = da.from_array(LABELS, chunks=(4000, -1))
+    expected, held = cg.consensus(table, random_state=0).labels.compute(), table.persist()
+    for each in (held, held + 1, list(held.T), dd.from_dask_array(table).persist()):
+        assert_array_equal(cg.consensus(each, random_state=0).labels.compute(), expected)
+    model = cg.ConsensusClustering(n_partitions=4, random_state=0)
+    assert model.fit(da.from_array(FEATURES, chunks=(150, -1))).n_clusters_ == 4
