@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..hypergraph.coercion import is_anndata
+from ..screening.names import names_edge
 from ..support.advice import option
 from ..support.arrays import Floats, Ints
 from ..support.checks import check_count
@@ -99,6 +100,11 @@ def _converted(X: Any) -> Features:
         raise TypeError("Expected a table of features, not a string. Use read_features for a file.")
     if is_anndata(X):
         _refuse_anndata(X)
+    if isinstance(X, pd.DataFrame) and X.shape[1] > 1 and names_edge(*X.columns[:2]):
+        raise ValueError(
+            "The table looks like a network's edge list. Pass networkx.from_pandas_edgelist(X) to find its "
+            "communities, or X.to_numpy() if each row is a sample."
+        )
     if not sparse.issparse(X):
         _refuse_text(X)
     features = check_array(X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False)

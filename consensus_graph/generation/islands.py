@@ -41,7 +41,7 @@ def find_islands(others: Ints, squares: Floats, dimension: float) -> Ints:
 
 def with_islands_apart(points: Floats, labels: Ints, island: Ints) -> Ints:
     """Divide each cluster that is mostly islands. In any other they are knots of similar rows, and stay."""
-    is_divided = (totals(labels, (island >= 0) - 0.5) > 0)[labels]
+    is_divided = (totals(labels, np.where(island >= 0, 1.0, -1.0)) > 0)[labels]
     is_apart = is_divided & (island >= 0)
     divided = np.unique(labels * (island.max() + 2) + is_apart * (island + 1), return_inverse=True)[1]
     is_stray = is_divided & (np.bincount(divided)[divided] < SMALLEST)

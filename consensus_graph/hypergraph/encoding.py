@@ -40,7 +40,7 @@ class NamedTable(NamedTuple):
 
 def encode_array(table: np.ndarray, names: Sequence[Hashable], missing: Any) -> Encoded:
     """Encode a 2-D array. Small whole numbers are their own codes, which costs no copy."""
-    table = table.astype(table.dtype.newbyteorder("="), copy=False)
+    table = in_native_order(table)
     if (
         missing is DEFAULT_MISSING
         and table.dtype.kind in "iuf"
@@ -79,7 +79,7 @@ def encode_column(column: Any, name: Hashable, missing: Any) -> tuple[Ints, pd.I
         codes, labels = _factorize(column, name)
         if missing is not AS_GIVEN:
             refuse_measurements(labels, int((codes >= 0).sum()), name)
-    absent = as_list(missing)
+    absent, labels = as_list(missing), without_arrow(labels)
     if labels.dtype.kind in "iuf":
         is_missing = labels.isin([value for value in absent if isinstance(value, int | float | np.number)])
     else:
@@ -106,8 +106,19 @@ def as_column(labels: Iterable[Any]) -> np.ndarray:
     return np.fromiter(labels, dtype=object)
 
 
+def in_native_order(table: np.ndarray) -> np.ndarray:
+    """Neither numba nor pandas takes the other byte order."""
+    return table if table.dtype.isnative else table.astype(table.dtype.newbyteorder("="))
+
+
+def without_arrow(values: pd.Index) -> pd.Index:
+    """An index of Arrow's types raises an error when it is compared with values of another type."""
+    is_arrow = isinstance(values.dtype, pd.ArrowDtype)
+    return pd.Index(values.tolist(), name=values.name, tupleize_cols=False) if is_arrow else values
+
+
 def _factorize(column: Any, name: Hashable) -> tuple[Ints, pd.Index]:
-    if isinstance(column, np.ndarray) and column.dtype.kind in "US":
+    if isinstance(column, np.ndarray) and column.dtype.kind in "UST":
         column = column.astype(object)
     elif column.dtype == np.float16:
         column = column.astype(float)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..support.checks import warn
 from ..support.lazy import refuse_lazy
 from .coercion import as_names, as_series, is_anndata, refuse_empty, refuse_network
 from .encoding import NamedTable, as_column, encode_columns
@@ -98,6 +99,8 @@ def _shared_names(columns: list[Any], names: pd.Index, sort: bool) -> pd.Index:
                 "cannot be aligned. Pass them all as Series or mappings."
             )
         samples = samples.append([index for _, index in named[1:]]).unique()
+        if len(named) > 1 and len(samples) == sum(len(index) for _, index in named):
+            warn("No sample is named in two partitions, so nothing is combined. Give them the same index.")
         if sort:
             samples = (
                 as_names(sorted(samples, key=repr)) if samples.dtype == object else samples.sort_values()

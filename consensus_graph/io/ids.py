@@ -88,6 +88,24 @@ def _leads_with_ids(name: str, columns: Sequence[Column], features: bool) -> boo
     return not (is_telling and any(each.variety > first.variety / 2 for each in peers))
 
 
+def refuse_doubtful_ids(sheet: Sheet, options: ReadOptions) -> None:
+    """Among features, ids that are numbers would outweigh all others. Counts do not come alone."""
+    if options.get("id_column") is not None or options.get("columns") is not None:
+        return
+    first, *others = sheet.columns
+    if len(first) < 2 * FEW_SAMPLES or not others or sheet.names[0] == options.get("truth"):
+        return
+    if is_varied(first) and first.variety == 1 and not any(map(is_varied, others)):
+        raise ValueError(
+            f"Column {sheet.names[0]!r} has a different whole number for each sample, so it could be ids or "
+            "a feature. Pass "
+            + option("id_column", sheet.names[0])
+            + " if it holds the ids, or "
+            + option("id_column", False)
+            + " if it is a feature."
+        )
+
+
 def first_row_number(ids: Iterable[object]) -> int | None:
     """Return 0 or 1 if the ids merely count the rows from there."""
     return next((start for start in (0, 1) if all(id == str(n) for n, id in enumerate(ids, start))), None)

@@ -14,7 +14,7 @@ from ..support.arrays import Ints
 from ..support.threads import over_blocks
 from .cells import Column, Sheet, is_word, listed, stacked
 from .headers import is_header
-from .ids import checked_ids, find_ids, is_row_number
+from .ids import checked_ids, find_ids, is_row_number, refuse_doubtful_ids
 from .long import widened
 from .options import ReadOptions
 from .rows import transposed
@@ -58,6 +58,8 @@ def settled(raw: Sheet, options: ReadOptions, *, features: bool, alone: bool) ->
             ids=checked_ids(sheet, found[0], is_guess=alone and not wanted),
             layout=layout,
         )
+    if features:
+        refuse_doubtful_ids(sheet, options)
     _refuse_blank_samples(raw, blank_lines[blank_lines < sheet.lines[-1]])
     return replace(sheet, layout=[*sheet.layout, "no ids"])
 

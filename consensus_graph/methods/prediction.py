@@ -59,7 +59,10 @@ def _hyperedge_numbers(ensemble: Hypergraph, rows: Any, used: Ints) -> Ints:
         if (column := columns[partition]) >= 0:
             first = atoms.offsets[atoms.of_partition[partition]]
             known = {label: first + number for number, label in enumerate(ensemble.cluster_names[partition])}
-            numbers = np.array([known.get(label, -1) for label in categories[column]], np.int32)
+            # The same labels may have been read as numbers once, and as text another time.
+            spelled = {str(label): number for label, number in known.items()}
+            found = (known.get(label, spelled.get(str(label), -1)) for label in categories[column])
+            numbers = np.fromiter(found, np.int32)
             table[:, position] = spread(numbers, codes[:, column], -1)
     return table
 

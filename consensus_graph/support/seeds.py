@@ -9,7 +9,7 @@ import numpy as np
 
 from .advice import option
 
-type Seed = int | np.random.Generator | np.random.RandomState | None
+type Seed = int | np.integer[Any] | np.random.Generator | np.random.RandomState | None
 
 
 def as_generator(random_state: Seed) -> np.random.Generator:

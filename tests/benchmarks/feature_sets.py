@@ -1,4 +1,4 @@
-"""Features with known classes, on which no constant of the default was tuned, by kind.
+"""Features with known classes, by kind.
 
 Each function yields (name, X, truth). The real sets come from R packages, through `Rscript`.
 """
@@ -101,6 +101,13 @@ def few_rows(rng):
         yield f"{sizes} × {n_features}", *classes(rng, sizes, n_features, distance)
 
 
+def small_groups(rng):
+    """Many groups of 3 to 12 samples, at random places far apart."""
+    for n_groups, n_features in itertools.product((5, 12, 40), (6, 25, 300)):
+        truth = np.arange(n_groups).repeat(rng.integers(3, 13, n_groups))
+        yield f"{n_groups} × {n_features}", rng.normal(rng.normal(0, 8, (n_groups, n_features))[truth]), truth
+
+
 def clouds(rng, shapes=SHAPES, sizes=((100, 3), (300, 20), (800, 2), (1000, 5), (2500, 10))):
     for shape, size in itertools.product(shapes, sizes):
         yield f"{shape} {size}", SHAPES[shape](rng, size), np.zeros(size[0], int)
@@ -125,6 +132,7 @@ def generated(seed):
         "Overlapping classes": overlapping(rng),
         "The same beside a distant one": overlapping(rng, [15]),
         "Groups of under 30 samples in all": few_rows(rng),
+        "Many small groups": small_groups(rng),
         "Replicates from three classes": replicated(rng, 3),
         "One Gaussian cloud": clouds(rng, ["Gaussian"]),
         "One uniform, skewed or heavy-tailed cloud": clouds(rng, list(SHAPES)[1:]),

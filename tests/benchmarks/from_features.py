@@ -108,7 +108,7 @@ def some_types(folder):
 
 
 def aside(folder):
-    """Without k, on sets that no constant was tuned on. For one cloud, the ARI is the share left whole."""
+    """Without k, on further sets. For one cloud, the ARI is the share left whole."""
     kinds = {
         "Tables from R packages": feature_sets.from_r(feature_sets.TABLES),
         "Expression from R packages": feature_sets.from_r(feature_sets.EXPRESSION),

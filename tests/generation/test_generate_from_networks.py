@@ -77,3 +77,8 @@ def test_the_consensus_is_steadier_than_single_runs_and_no_less_accurate():
 def test_bad_input_names_the_cause(network, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         generate(network, **options)
+
+
+def test_a_frame_of_edges_is_not_taken_for_features():
+    with pytest.raises(ValueError, match="from_pandas_edgelist"):
+        cg.ConsensusClustering().fit(nx.to_pandas_edgelist(nx.karate_club_graph()))

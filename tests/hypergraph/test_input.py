@@ -185,3 +185,27 @@ def test_other_codes_for_no_cluster_are_refused_until_missing_is_given(convert, 
     as_none, as_cluster = map(ast.literal_eval, re.findall(r"missing=(.*?) if", str(refusal.value)))
     assert cg.Hypergraph.from_labels(labels, missing=as_none).labels[:, 0].tolist() == [-1, 0, 1]
     assert cg.Hypergraph.from_labels(labels, missing=as_cluster).labels[:, 0].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "labels", [["x", "x", "-1", "y", None], [True, True, None, False, None], [3, 3, -1, 5, None]]
+)
+def test_arrow_columns_are_read_like_any_others(labels):
+    frame = pd.DataFrame({"a": labels}).convert_dtypes(dtype_backend="pyarrow")
+    for each in (frame, frame.astype("category")):
+        assert cg.Hypergraph.from_labels(each).labels[:, 0].tolist() == [0, 0, -1, 1, -1]
+
+
+def test_numpy_strings_of_any_length_are_labels():
+    assert cg.Hypergraph.from_labels(np.array([["a"], ["b"], [""]], "T")).labels[:, 0].tolist() == [0, 1, -1]
+
+
+def test_partitions_that_share_no_name_get_a_warning():
+    with pytest.warns(cg.ConsensusWarning, match="No sample is named in two"):
+        cg.Hypergraph.from_partitions([pd.Series([0, 1]), pd.Series([0, 1], index=[7, 8])])
+
+
+def test_predict_knows_a_number_that_comes_as_text():
+    labels = pd.DataFrame({"a": [4, 4, 7, 7], "b": [0, 0, 1, 1]})
+    for fitted, new in ((labels, labels.astype(str)), (labels.astype(str), labels)):
+        assert cg.consensus(fitted).predict(new).tolist() == [0, 0, 1, 1]

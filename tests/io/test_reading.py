@@ -535,3 +535,14 @@ def test_a_sample_with_a_gap_is_no_title():
 def test_wide_digits_and_spreadsheet_errors_make_no_clusters_of_their_own():
     labels = cg.read_labels(io.StringIO("id,a\nu,12\nv,\uff11\uff12\nw,#DIV/0!\nx,-\ny,3\n"))["a"]
     assert (labels.cat.categories.tolist(), labels.cat.codes.tolist()) == ([3, 12], [1, 1, -1, -1, 0])
+
+
+def test_whole_numbers_that_all_differ_could_be_ids_or_a_feature(tmp_path):
+    frame = pd.DataFrame({"MRN": np.arange(12) ** 2 + 100, "weight": np.arange(12) / 7})
+    frame.to_csv(path := tmp_path / "features.csv", index=False)
+    with pytest.raises(ValueError, match="id_column='MRN' if it holds the ids, or id_column=False"):
+        cg.read_features(path)
+    assert list(cg.read_features(path, id_column="MRN")) == ["weight"]
+    assert list(cg.read_features(path, id_column=False)) == ["MRN", "weight"]
+    frame.assign(count=frame["MRN"] * 3).to_csv(path, index=False)
+    assert list(cg.read_features(path)) == ["MRN", "weight", "count"]
