@@ -22,7 +22,7 @@ PLAIN_ROWS = 1500
 _MOST_CLUSTERS = 60
 _ROWS_PER_CLUSTER = 50
 _FEW_ROWS = 250
-_N_TRIALS, _DEEPEST = 5, 1.5
+_N_TRIALS, _USUAL_DEPTH, _DEEPEST = 5, 0.55, 1.5
 # A group with this share of the mean size is at risk of being joined for its size alone.
 _SMALL = 0.1
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
@@ -37,7 +37,9 @@ class Spread(NamedTuple):
 
 
 USUAL = Spread((0.7, 1.6), (7, 10, 15, 25), (0.35, 0.75))
-# If those find more clusters than are wanted, deeper valleys may give fewer.
+# Thin clusters break into pieces, which only more neighbours hold together.
+DENSE = USUAL._replace(n_neighbors=USUAL.n_neighbors[-1:])
+# If the usual ones find more clusters than are wanted, deeper valleys may give fewer.
 DEEP = USUAL._replace(depths=(0.35, _DEEPEST))
 # If not, the overlaps of fine patches show what to join.
 FINE = Spread((1.5, 8.0), (5, 7, 10), None)
@@ -65,12 +67,19 @@ def for_wanted(neighbours: Neighbours, wanted: int, rng: np.random.Generator) ->
     if found == wanted or (found < wanted and has_small):
         # With a majority, a small cluster is not given up for the halves of a large one.
         return ["leiden", "leiden", "landmark"], USUAL
+    if len(components) > wanted and _count_clusters(neighbours, _USUAL_DEPTH, rng) == wanted:
+        return ["leiden"], DENSE
     # No graph can tell which of its components belong together.
     bases = ["leiden", "kmeans" if len(components) > wanted else "landmark"]
     if found < wanted:
         return bases, USUAL
-    coarsest = fit_leiden(_shared(neighbours), rng, n_neighbors=max(DEEP.n_neighbors), min_depth=_DEEPEST)
-    return bases, DEEP if coarsest.labels.max() < wanted else FINE
+    return bases, DEEP if _count_clusters(neighbours, _DEEPEST, rng) <= wanted else FINE
+
+
+def _count_clusters(neighbours: Neighbours, min_depth: float, rng: np.random.Generator) -> int:
+    """In one run on the densest graph."""
+    run = fit_leiden(_shared(neighbours), rng, n_neighbors=max(USUAL.n_neighbors), min_depth=min_depth)
+    return int(run.labels.max()) + 1
 
 
 def _trial_counts(neighbours: Neighbours, wanted: int, rng: np.random.Generator) -> list[int]:

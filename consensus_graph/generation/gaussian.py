@@ -27,7 +27,7 @@ _MISFIT = 3.0
 def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool = False) -> bool:
     """Whether neither the moments nor the neighbour graph tell the rows from a Gaussian cloud.
 
-    With `any_shape`, neither heavy tails nor the usual shapes of columns are signs of classes.
+    A column's usual shape is no sign of classes. With `any_shape`, nor are heavy tails or a shared shape.
     """
     points, weight = subset
     points = points[rng.random(len(points)) * weight.sum() < _ROWS_FOR_MOMENTS * weight]
@@ -35,22 +35,23 @@ def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool 
     if len(points) < _FEWEST_ROWS or not points.size:
         return False
     points = points[rng.permutation(len(points))]
-    reshapes = any_shape and len(points) >= _ROWS_FOR_SHAPE
-    points = _with_gaussian_margins(points, rng) if reshapes else points
+    reshapes = len(points) >= _ROWS_FOR_SHAPE
+    points = _with_gaussian_margins(points, any_shape, rng) if reshapes else points
     leading = _principal_scores(points)[0][:, :_N_AXES]
-    skewness_p = _skewness_p(_with_gaussian_tails(leading, rng) if reshapes else leading)
+    skewness_p = _skewness_p(_with_gaussian_tails(leading, rng) if reshapes and any_shape else leading)
     if min(skewness_p, _flatness_p(leading)) < _LEVEL:
         return False
     return _excess_modularity(points[:_ROWS_FOR_MODULARITY], rng) < _BY_CHANCE
 
 
-def _with_gaussian_margins(points: Floats, rng: np.random.Generator) -> Floats:
+def _with_gaussian_margins(points: Floats, any_shape: bool, rng: np.random.Generator) -> Floats:
     """Each column's normal scores, unless it may show classes and most other columns are Gaussian."""
     centred, scores = points - points.mean(axis=0), ndtri(_quantiles(points, rng))
     scores *= centred.std(axis=0) / scores.std(axis=0)
     fit = (scores * centred).mean(axis=0) / centred.var(axis=0)
     n_misfits = np.count_nonzero(len(points) * (1 - fit**2) > _MISFIT)
-    return scores if n_misfits > max(len(fit) / 2, 1) else np.where(has_plain_shape(points), scores, points)
+    is_shared = any_shape and n_misfits > max(len(fit) / 2, 1)
+    return np.where(is_shared | has_plain_shape(points), scores, points)
 
 
 def _with_gaussian_tails(scores: Floats, rng: np.random.Generator) -> Floats:

@@ -4,13 +4,15 @@ Such a group has to name neighbours outside itself, and has too few rows to show
 would join it to the next one however far away that is.
 """
 
+from operator import itemgetter
+
 import numpy as np
 
 from ..kmeans.nearest import nearest_landmarks
 from ..support.arrays import Floats, Ints, ratio, totals
 
 SMALLEST = 3
-# About so many gaps in a table may be the work of chance.
+# A gap counts if it is at most this likely. Islands of chance are few, and so divide no cluster.
 _BY_CHANCE = 0.01
 # Rows that are spread less evenly than chance would spread them leave narrower gaps than this, in squares.
 _NARROWEST = 2.0
@@ -19,23 +21,25 @@ _NARROWEST = 2.0
 def find_islands(others: Ints, squares: Floats, dimension: float) -> Ints:
     """Each row's island or -1, from its nearest `others` and the `squares` of the distances to them.
 
-    A row names the rows before its least likely gap. They are an island if most of them name the same.
+    A row names the rows before each of its gaps. They are an island if most of them name the same. Where
+    one island lies in another, that with the less likely gap prevails.
     """
     n_rows, n_others = others.shape
     island = np.full(n_rows, -1)
     if n_others < SMALLEST:
         return island
     sizes = np.arange(SMALLEST, n_others + 1)
-    jumps = ratio(squares[:, SMALLEST - 1 :], squares[:, SMALLEST - 2 : -1], 1)
+    inner, outer = squares[:, SMALLEST - 2 : -1], squares[:, SMALLEST - 1 :]
+    jumps = ratio(outer, np.maximum(inner, 1e-12 * outer))
     surprise = np.log(np.where(jumps > _NARROWEST, jumps, 1)) * (sizes - 1) * dimension / 2
-    size = sizes[surprise.argmax(axis=1)]
-    has_gap = surprise.max(axis=1) > np.log(n_rows / _BY_CHANCE)
-    for each in np.unique(size[has_gap]):
-        rows = np.flatnonzero(has_gap & (size == each))
-        named = np.sort(np.column_stack([rows, others[rows, : each - 1]]))
+    has_gap, found = surprise > -np.log(_BY_CHANCE), []
+    for size in sizes[has_gap.any(axis=0)]:
+        rows = np.flatnonzero(has_gap[:, size - SMALLEST])
+        named = np.sort(np.column_stack([rows, others[rows, : size - 1]]))
         groups, votes = np.unique(named, axis=0, return_counts=True)
-        groups = groups[2 * votes > each]
-        island[groups] = island.max() + 1 + np.arange(len(groups))[:, None]
+        found += [(surprise[group, size - SMALLEST].mean(), group) for group in groups[2 * votes > size]]
+    for number, (_, group) in enumerate(sorted(found, key=itemgetter(0))):
+        island[group] = number
     return island
 
 

@@ -5,8 +5,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..hypergraph import indicator
+from ..support.advice import option
 from ..support.arrays import Floats, Ints
 from ..support.blas import one_blas_thread
+from ..support.checks import warn
 from .gaussian import is_gaussian
 from .neighbours import Neighbours, find_communities, nearest_others
 from .subsets import FEWEST_SAMPLES
@@ -29,15 +31,20 @@ def without_replicates(neighbours: Neighbours, rng: np.random.Generator) -> Neig
         return neighbours
     centres = indicator(sample) @ points / np.bincount(sample)[:, None]
     coarse = Neighbours.among(centres, neighbours.ranked.shape[1], rng)
-    if np.median(np.bincount(sample)[sample]) <= _USUAL_REPLICATES:
-        return coarse
     links = coarse.links(_N_NEIGHBORS)
     with one_blas_thread():
         labels = find_communities(links, rng)
         labels = merge_shallow(coarse.for_valleys, links, labels, _MIN_DEPTH, coarse.caution)
         # Among so few points chance often opens a valley.
         has_clusters = labels.any() and not is_gaussian(coarse.for_valleys, rng, any_shape=True)
-    return coarse if has_clusters else neighbours
+    if not has_clusters:
+        if np.median(np.bincount(sample)[sample]) > _USUAL_REPLICATES:
+            return neighbours
+        warn(
+            f"The rows form {len(centres):,} small, tight groups, each taken for replicates of one "
+            "sample. If they are the clusters, pass " + option("n_clusters", len(centres)) + "."
+        )
+    return coarse
 
 
 def _samples(points: Floats) -> Ints | None:

@@ -19,7 +19,7 @@ WINDOW = 0.33
 # A border is broad if it has this share of the edges of the smaller side.
 BROAD = 0.05
 
-# A border with less than this share of the edges of either side's main one is not worth measuring.
+# A border is slight with less than one edge, or than this share of either side's main border.
 _SLIGHT = 0.03
 # A cluster has one weakest border, so chance has few tries, however few the dimensions.
 _CAUTION_FOR_HALVES = 1.4
@@ -38,10 +38,9 @@ def merge_shallow(subset: RowSubset, links: Links, labels: Ints, min_depth: floa
     """
     between, least_share = links.contract(labels), 0.0
     while True:
-        edges = between.to_sparse().toarray()
-        main = edges.max(axis=1)
-        edges *= edges >= _SLIGHT * np.minimum.outer(main, main)
-        edges = _broad(edges, between.size, least_share)
+        edges = _broad(
+            _without_slight(between.to_sparse().toarray(), between.size), between.size, least_share
+        )
         if not edges.any():
             return labels
         depth = _border_depths(Groups.of(subset, labels), edges, caution * WINDOW)
@@ -82,6 +81,14 @@ def _halves(edges: Floats, size: Floats, cluster: Ints) -> Ints:
     is_undone[last] = True
     order = np.argsort(is_undone, kind="stable")
     return Merges(left[order], right[order], similarity[order]).cut(n_clusters + len(last))
+
+
+def _without_slight(edges: Floats, size: Floats) -> Floats:
+    """The lighter side always keeps its main border, so outliers can join one cluster, but bridge no two."""
+    main = edges.max(axis=1)
+    is_needed = (edges == main[:, None]) & np.less_equal.outer(size, size)
+    is_ample = edges >= np.maximum(_SLIGHT * np.maximum.outer(main, main), 1)
+    return edges * (is_ample | is_needed | is_needed.T)
 
 
 def _broad(edges: Floats, size: Floats, share: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..hypergraph import Atoms, indicator, strongest_group
-from ..support.arrays import Ints, by_group, renumber, totals
+from ..support.arrays import Floats, Ints, by_group, renumber, totals
 from ..support.checks import warn
 from . import ranking
 from .constants import LOW_QUORUM, QUORUM, SLACK
@@ -125,14 +125,18 @@ class Choice:
                 f"The members keep {n_components:,} groups wholly apart, so {n_clusters:,} clusters join "
                 f"some without any evidence. The confidence there is low. Ask for {n_components:,} or more."
             )
-        elif n_clusters < self.n_clusters and n_components > 1:
-            mass = totals(self.survey.subset.component, self.survey.subset.atoms.mass)
-            if n_tiny := int((mass < SLACK * mass.sum() / n_clusters).sum()):
-                enough = min(n_clusters + n_tiny, self.n_clusters)
-                warn(
-                    f"{n_tiny:,} of the {n_clusters:,} clusters went to tiny groups that no member joins to "
-                    f"anything, so larger ones were joined. Ask for {enough:,}, or leave those samples out."
-                )
+        elif n_components > 1:
+            subset = self.survey.subset
+            self._warn_if_tiny(totals(subset.component, subset.atoms.mass), n_clusters)
+
+    def _warn_if_tiny(self, component_mass: Floats, n_clusters: int) -> None:
+        n_tiny = int((component_mass < SLACK * component_mass.sum() / n_clusters).sum())
+        if n_tiny and n_clusters < self.n_clusters:
+            enough = min(n_clusters + n_tiny, self.n_clusters)
+            warn(
+                f"{n_tiny:,} of the {n_clusters:,} clusters went to tiny groups that no member joins to "
+                f"anything, so larger ones were joined. Ask for {enough:,}, or leave those samples out."
+            )
 
     def labels(self, n_clusters: int) -> Ints:
         """The atoms in `n_clusters` clusters, or each in its own if they are fewer."""

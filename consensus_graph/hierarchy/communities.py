@@ -131,6 +131,8 @@ class Communities(Choice):
                 f"The network has {n_components:,} components, isolated nodes included, so {n_clusters:,} "
                 "clusters divide none of them. Ask for more, or pass the largest component alone."
             )
+        elif n_clusters > 1:
+            self._warn_if_tiny(totals(_components(self.edges.network), self.atoms.mass), n_clusters)
 
     def labels(self, n_clusters: int) -> Ints:
         if n_clusters == self.n_clusters:

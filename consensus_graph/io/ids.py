@@ -15,6 +15,11 @@ from .options import ReadOptions
 # A number as a spreadsheet may show it: $1,200 or 1 200,5 or 12 kg.
 _QUANTITY = re.compile(r"\W{0,2}\d[\d.,'\s]*(e[+-]?\d+)?(\W|\s\D{1,4})?", re.IGNORECASE)
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+# Headings of numbers that name a sample, and measure nothing.
+_NUMBERED = re.compile(
+    r"(^|[\W_])id($|[\W_])|^(mrn|code)$|^(patient|subject|sample|case|record)[\W_]?(no|nr|num|number)\.?$",
+    re.IGNORECASE,
+)
 _UNNAMED = re.compile(r"(|unnamed: \d+|index|\.\.\.1)", re.IGNORECASE)
 # A first column with this many distinct values for each row is taken for ids, some of them duplicated.
 _ID_VARIETY = 0.8
@@ -50,6 +55,8 @@ def _id_columns(names: Sequence[str | None], columns: Sequence[Column], features
             # With few values, a column such as "sample" or "patient" is a covariate.
             is_covariate = name and len(column) >= max(2 * FEW_SAMPLES, len(column.encoded[1]) ** 2)
             return not is_covariate and (at == 0 or name.lower() == "id" or is_varied(column))
+        if features and _NUMBERED.search(name or "") and is_varied(column) and column.variety == 1:
+            return len(column) >= FEW_SAMPLES
         if at == 0:
             return _leads_with_ids(name or "", columns, features)
         may_be_text = len(column) >= FEW_SAMPLES and is_word(str(column.cells[0]).strip())

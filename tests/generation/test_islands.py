@@ -23,6 +23,11 @@ def test_small_distant_groups_are_clusters(n_groups, size):
     assert adjusted_rand(y, labels_of(X)) == 1
 
 
+def test_so_are_a_few_rows_with_their_copies():
+    X, y = np.random.default_rng(0).normal(size=(10, 4)).repeat(3, axis=0), np.arange(10).repeat(3)
+    assert adjusted_rand(y, labels_of(X)) == 1
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_chance_valley_among_many_clusters_does_not_make_them_replicates(seed):
     X, y = make_blobs(500, n_features=5, centers=25, cluster_std=0.2, random_state=100 + seed)
@@ -41,9 +46,9 @@ def test_most_rows_of_an_island_are_nearer_to_all_of_it_than_to_any_other_row(se
 
 
 @pytest.mark.parametrize("n_features", [1, 2, 10])
-def test_chance_makes_no_islands(n_features):
+def test_chance_makes_few_islands(n_features):
     rng = np.random.default_rng(0)
-    assert Neighbours.among(rng.random((2000, n_features)), 15, rng).island.max() == -1
+    assert np.mean(Neighbours.among(rng.random((2000, n_features)), 15, rng).island >= 0) < 0.03
 
 
 def test_islands_divide_only_clusters_that_are_made_of_them_and_join_none():

@@ -135,7 +135,23 @@ def test_replicates_are_no_clusters(n_features, n_replicates):
 
 def test_a_few_replicates_of_one_cloud_are_one_cluster():
     rng = np.random.default_rng(0)
-    assert fit(rng.normal(rng.normal(size=(50, 8)).repeat(3, axis=0), 0.02)).n_clusters_ == 1
+    with pytest.warns(cg.ConsensusWarning, match="50 small, tight groups"):
+        assert fit(rng.normal(rng.normal(size=(50, 8)).repeat(3, axis=0), 0.02)).n_clusters_ == 1
+
+
+@pytest.mark.parametrize(("n_features", "n_outliers", "seed"), [(2, 5, 5), (2, 15, 0), (5, 15, 0)])
+def test_outliers_bridge_no_clusters(n_features, n_outliers, seed):
+    rng, y = np.random.default_rng(seed), np.arange(3).repeat(100)
+    X = rng.normal(20 * np.eye(3, n_features)[y])
+    labels = fit(np.vstack([X, rng.uniform(-100, 100, (n_outliers, n_features))])).labels_
+    assert adjusted_rand(y, labels[:300]) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thin_clusters_that_few_neighbours_break_up_are_found_with_their_number(seed):
+    rng, y = np.random.default_rng(seed), np.arange(2).repeat(500)
+    X = np.column_stack([rng.uniform(0, 150, 1000), rng.normal(10 * y, 0.5)])
+    assert adjusted_rand(y, fit(X, 2, seed).labels_) > 0.9
 
 
 def test_many_tight_groups_that_form_no_clusters_are_the_clusters():

@@ -538,11 +538,13 @@ def test_wide_digits_and_spreadsheet_errors_make_no_clusters_of_their_own():
 
 
 def test_whole_numbers_that_all_differ_could_be_ids_or_a_feature(tmp_path):
-    frame = pd.DataFrame({"MRN": np.arange(12) ** 2 + 100, "weight": np.arange(12) / 7})
+    frame = pd.DataFrame({"badge": np.arange(12) ** 2 + 100, "weight": np.arange(12) / 7})
     frame.to_csv(path := tmp_path / "features.csv", index=False)
-    with pytest.raises(ValueError, match="id_column='MRN' if it holds the ids, or id_column=False"):
+    with pytest.raises(ValueError, match="id_column='badge' if it holds the ids, or id_column=False"):
         cg.read_features(path)
-    assert list(cg.read_features(path, id_column="MRN")) == ["weight"]
-    assert list(cg.read_features(path, id_column=False)) == ["MRN", "weight"]
-    frame.assign(count=frame["MRN"] * 3).to_csv(path, index=False)
-    assert list(cg.read_features(path)) == ["MRN", "weight", "count"]
+    assert list(cg.read_features(path, id_column="badge")) == ["weight"]
+    assert list(cg.read_features(path, id_column=False)) == ["badge", "weight"]
+    frame.assign(count=frame["badge"] * 3).to_csv(path, index=False)
+    assert list(cg.read_features(path)) == ["badge", "weight", "count"]
+    frame.assign(patient_no=frame.pop("badge")).to_csv(path, index=False)
+    assert list(cg.read_features(path)) == ["weight"]

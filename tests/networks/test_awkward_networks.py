@@ -136,3 +136,10 @@ def test_contacts_behind_their_time_are_refused_with_the_right_columns():
     text = "".join(f"{20 * (row // 2)} {i} {j}\n" for row, (i, j) in enumerate(pairs))
     with pytest.raises(ValueError, match=r"ends=\('2', '3'\)"):
         cg.read_network(StringIO(text))
+
+
+def test_an_isolated_node_that_takes_a_cluster_gets_a_warning():
+    network = nx.planted_partition_graph(4, 30, 0.4, 0.01, seed=0)
+    network.add_node(120)
+    with pytest.warns(cg.ConsensusWarning, match="went to tiny groups.*Ask for 5"):
+        cg.ConsensusClustering(4, random_state=0).fit(network)
