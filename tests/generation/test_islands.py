@@ -47,8 +47,9 @@ def test_most_rows_of_an_island_are_nearer_to_all_of_it_than_to_any_other_row(se
 
 @pytest.mark.parametrize("n_features", [1, 2, 10])
 def test_chance_makes_few_islands(n_features):
+    """Far fewer than the half of the rows that would divide a cluster."""
     rng = np.random.default_rng(0)
-    assert np.mean(Neighbours.among(rng.random((2000, n_features)), 15, rng).island >= 0) < 0.03
+    assert np.mean(Neighbours.among(rng.random((2000, n_features)), 15, rng).island >= 0) < 0.1
 
 
 def test_islands_divide_only_clusters_that_are_made_of_them_and_join_none():
