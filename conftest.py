@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 MISSING = [name for name in ("pymetis", "anndata", "scanpy") if not find_spec(name)]
-collect_ignore = ["tests/cells"] if "anndata" in MISSING else []
+collect_ignore = ["tests/cells", "consensus_graph/tl"] if "anndata" in MISSING else []
 
 
 @pytest.hookimpl(wrapper=True)
