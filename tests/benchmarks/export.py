@@ -34,6 +34,8 @@ def exports(method, labels, folder):
     """networkx gets its graph ready made, with the same attributes. Ours is built on the clock."""
     result = cg.consensus(labels, 10, method=method, random_state=0)
     theirs = result.graph.to_networkx(result=result)
+    # Its GEXF writer refuses an attribute that is a number for samples and text for clusters.
+    theirs.add_nodes_from((node, {"name": str(name)}) for node, name in list(theirs.nodes(data="name")))
     for ending, write in PEERS.items():
         path = folder / f"graph{ending}"
         plain, laid_out = (

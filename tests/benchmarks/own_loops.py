@@ -137,6 +137,7 @@ def contests():
     yield "K-means", "scikit-learn", {kmeans: sklearn_kmeans}, *select
     yield "K-means++", "scikit-learn", {spread_centres: sklearn_seeds}, *select
     yield "Nearest neighbours", "scikit-learn", {nearest_landmarks: sklearn_nearest}, *fit
+    yield "Nearest neighbours", "scikit-learn", {nearest_landmarks: sklearn_nearest}, *select
     yield "Explicit vectors", "BLAS and a plain loop", {nearest_landmarks: blas_nearest}, *fit
 
 

@@ -29,7 +29,7 @@ def make_cells(n_cells, seed=0):
     adata = anndata.AnnData(
         obs=obs, obsm={"X_pca": (centres[truth] + rng.normal(size=(n_cells, 30))).astype("f4")}
     )
-    sc.pp.neighbors(adata, 15, use_rep="X_pca", transformer="sklearn")
+    sc.pp.neighbors(adata, 15, use="obsm.X_pca", transformer="sklearn")
     return adata
 
 
