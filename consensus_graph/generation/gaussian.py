@@ -62,7 +62,9 @@ def _with_gaussian_tails(scores: Floats, rng: np.random.Generator) -> Floats:
 
 def _quantiles(columns: Floats, rng: np.random.Generator) -> Floats:
     """Each value's rank in its column, between 0 and 1. Chance orders equal values."""
-    return (np.lexsort((rng.random(columns.shape), columns), axis=0).argsort(axis=0) + 0.5) / len(columns)
+    jitter = 1e-9 * np.ptp(columns, axis=0) * rng.random(columns.shape)
+    order = np.argsort(columns - columns.min(axis=0) + jitter, axis=0)
+    return (np.argsort(order, axis=0) + 0.5) / len(columns)
 
 
 def _excess_modularity(points: Floats, rng: np.random.Generator) -> float:

@@ -1,6 +1,6 @@
 """Find each row's few nearest among about a thousand landmarks, by brute force.
 
-With scikit-learn's search, `ConsensusClustering(k)` takes over twice as long.
+With scikit-learn's search, `LandmarkSpectral` on a million rows takes over 1.5 times as long.
 """
 
 from functools import partial

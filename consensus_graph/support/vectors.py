@@ -2,7 +2,7 @@
 
 Loops over about ten numbers are too short for the compiler's vectoriser, so the searches for a nearest
 centre and a best group spell their vectors out. LLVM maps them to whatever the processor has, with the
-same result on all. With BLAS and a plain loop instead, `ConsensusClustering(k)` on many rows takes
+same result on all. With BLAS and a plain loop instead, `LandmarkSpectral` on a million rows takes
 nearly twice as long.
 """
 

@@ -118,14 +118,11 @@ def replaced(stand_ins):
 
 def contests():
     labels = noisy_copies(1_000_000, 20, 10)[0]
-    large, small = (make_blobs(n, 16, centers=10, cluster_std=3, random_state=0)[0] for n in (200_000, 600))
+    large, small = (make_blobs(n, 16, centers=10, cluster_std=3, random_state=0)[0] for n in (10**6, 600))
     default = "`consensus`, 10⁶ × 20", lambda: cg.consensus(labels, random_state=0).confidence
     hbgf = "`hbgf`, 10⁶ × 20", partial(cg.consensus, labels, 10, method="hbgf", random_state=0)
     select = "`select_k`, 600 × 16", partial(cg.select_k, small, range(2, 7), random_state=0, progress=False)
-    fit = (
-        "`ConsensusClustering(10)`, 200,000 × 16",
-        lambda: cg.ConsensusClustering(10, random_state=0).fit(large),
-    )
+    fit = "`LandmarkSpectral(10)`, 10⁶ × 16", partial(cg.LandmarkSpectral(10, random_state=0).fit, large)
     count = {
         Incidence.count: lambda self, groups, mass, n=None: indicator(groups, mass, n) @ scipy_matrix(self)
     }
@@ -137,7 +134,6 @@ def contests():
     yield "K-means", "scikit-learn", {kmeans: sklearn_kmeans}, *select
     yield "K-means++", "scikit-learn", {spread_centres: sklearn_seeds}, *select
     yield "Nearest neighbours", "scikit-learn", {nearest_landmarks: sklearn_nearest}, *fit
-    yield "Nearest neighbours", "scikit-learn", {nearest_landmarks: sklearn_nearest}, *select
     yield "Explicit vectors", "BLAS and a plain loop", {nearest_landmarks: blas_nearest}, *fit
 
 
