@@ -45,13 +45,14 @@ def is_gaussian(subset: RowSubset, rng: np.random.Generator, *, any_shape: bool 
 
 
 def _with_gaussian_margins(points: Floats, any_shape: bool, rng: np.random.Generator) -> Floats:
-    """Each column's normal scores, unless it may show classes and most other columns are Gaussian."""
+    """Normal scores for columns of a plain shape. With `any_shape`, for all if most are not Gaussian."""
     centred, scores = points - points.mean(axis=0), ndtri(_quantiles(points, rng))
     scores *= centred.std(axis=0) / scores.std(axis=0)
-    fit = (scores * centred).mean(axis=0) / centred.var(axis=0)
-    n_misfits = np.count_nonzero(len(points) * (1 - fit**2) > _MISFIT)
-    is_shared = any_shape and n_misfits > max(len(fit) / 2, 1)
-    return np.where(is_shared | has_plain_shape(points), scores, points)
+    if any_shape:
+        fit = (scores * centred).mean(axis=0) / centred.var(axis=0)
+        if np.count_nonzero(len(points) * (1 - fit**2) > _MISFIT) > max(len(fit) / 2, 1):
+            return scores
+    return np.where(has_plain_shape(points), scores, points)
 
 
 def _with_gaussian_tails(scores: Floats, rng: np.random.Generator) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 
-from ..support.arrays import Floats, ratio
+from ..support.arrays import Floats, unit_rows
 
 # The ends are left out, since a few extreme values would decide.
 _LEVELS = np.linspace(0.01, 0.99, 50)
@@ -45,5 +45,4 @@ def _either_way(quantiles: list[Floats]) -> Floats:
 
 
 def _standardised(rows: Floats) -> Floats:
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return ratio(centred, np.linalg.norm(centred, axis=1, keepdims=True))
+    return unit_rows(rows - rows.mean(axis=1, keepdims=True))
